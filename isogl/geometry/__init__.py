@@ -1,0 +1,1 @@
+"""Tessellation, order and ray casts: arrays in, arrays out."""

@@ -1,0 +1,132 @@
+"""Grids of unit cubes: their exposed cells, merged faces and ray test."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from isogl.geometry.cells import CLEAR, NO_CELLS, OPAQUE, Cells
+from isogl.geometry.solids import SIDES, box_crossings
+from isogl.space.arrays import Array
+
+_CROSSINGS_AT_ONCE = 1 << 18
+
+
+def exposed_cells(codes: Array, palette: Array | None, corner: Array, sides: int) -> Cells:
+    """The cells of a block that have an exposed face among `sides`, in x, y, z order.
+
+    codes: the block and a border of one cell. 0 is empty; the rest are indices into `palette`,
+        or packed colours if there is none.
+    corner: the grid index of the block's first cell.
+    """
+    flat = codes.ravel()
+    filled = flat != 0
+    if not filled.any():
+        return NO_CELLS
+    if palette is not None and palette[1:].min() >= OPAQUE:
+        colors, opaque = None, filled
+    else:
+        colors = flat if palette is None else palette.take(flat)
+        filled, opaque = filled & (colors > CLEAR), filled & (colors >= OPAQUE)
+    _, depth, height = codes.shape
+    strides = depth * height, height, 1
+    steps = {s: strides[s % 3] * (1 if s < 3 else -1) for s in range(6) if sides >> s & 1}
+    # In the flat array a neighbour is a fixed step away, so each test is one contiguous pass.
+    start, stop = strides[0], len(flat) - strides[0]
+    buried = np.ones(stop - start, bool)
+    for step in steps.values():
+        hidden = opaque[start + step : stop + step]
+        if colors is not None:
+            hidden = hidden | (colors[start + step : stop + step] == colors[start:stop])
+        buried &= hidden
+    shown = (filled[start:stop] > buried).reshape(-1, depth, height)
+    shown[:, :: depth - 1] = shown[:, :, :: height - 1] = False
+    places = np.flatnonzero(shown) + start
+    if not len(places):
+        return NO_CELLS
+    color = flat[places] if palette is None else palette[flat[places]]
+    around = places + np.array(list(steps.values()))[:, None]
+    exposed = ~opaque[around] if colors is None else ~opaque[around] & (colors[around] != color)
+    low = np.array(np.unravel_index(places, codes.shape)) + (corner - 1)[:, None]
+    bits = (exposed << np.array(list(steps), np.uint8)[:, None]).sum(0, dtype=np.uint8)
+    return Cells.of(np.concatenate([low, low + 1]).T, color, bits)
+
+
+def merge_faces(cells: Cells) -> Cells:
+    """The faces of one block's cells, joined into rectangles of one colour with one side each."""
+    faces = cells.faces()
+    if not len(faces.code):
+        return NO_CELLS
+    color, side = cells.color[faces.source], faces.code
+    box = np.ascontiguousarray(faces.box.T)
+    corner = box[:3].min(1, keepdims=True)
+    for turn in (1, 2):
+        each, along = np.arange(len(side)), (side + turn) % 3
+        low = (box[:3] - corner).astype(np.int64)
+        size = np.ceil(box[3:] - box[:3]).astype(np.int64)
+        across = (side + 3 - turn) % 3
+        place = low[along, each]
+        # Faces that can join sort next to each other: they differ only in the lowest bits.
+        line = low[side % 3, each] << 14 | low[across, each] << 7 | size[across, each]
+        key = (color.astype(np.int64) << 31 | side << 28 | line << 7) + place
+        order = np.argsort(key)
+        starts = np.flatnonzero(np.diff(key[order], prepend=key[order[0]]) != 1)
+        first, last = order[starts], order[np.append(starts[1:], len(order)) - 1]
+        box = np.concatenate([box[:3, first], box[3:, last]])
+        color, side = color[first], side[first]
+    return Cells.of(box.T, color, 1 << side)
+
+
+def walk(
+    counts: Array,
+    origins: Array,
+    direction: Array,
+    span: tuple[Array, Array],
+    meet: Callable[[Array, Array, Array], Array],
+) -> tuple[Array, Array, Array]:
+    """Follow lines `origin + t * direction` down through a lattice of 2 or 3 dimensions.
+
+    span: for each line, the greatest and the least t.
+    meet: given cells (dimensions, m, k), and the (m, k) t at which the lines enter and leave them,
+        returns the t of a hit in each, or -inf.
+    Returns (m,) t or -inf, the (m, dimensions) cell, and the axis of the plane through which the
+    hit was entered, or -1 if it lies on none.
+    """
+    enter, leave = span
+    longest = float((enter - leave).max(initial=0))
+    steps = np.minimum(np.abs(direction) * longest + 2, counts + 1).astype(int)
+    if len(origins) > 1 and len(origins) * steps.sum() > _CROSSINGS_AT_ONCE:
+        halves = slice(len(origins) // 2), slice(len(origins) // 2, None)
+        parts = [walk(counts, origins[h], direction, (enter[h], leave[h]), meet) for h in halves]
+        t, cell, axis = map(np.concatenate, zip(*parts, strict=True))
+        return t, cell, axis
+    axes = np.repeat(np.arange(len(counts)), steps)
+    sign = np.sign(direction)
+    first = np.floor((origins + enter[:, None] * direction) * sign + 1e-9) * sign
+    planes = first[:, axes] - np.concatenate([np.arange(n) for n in steps]) * sign[axes]
+    crossings = (planes - origins[:, axes]) / direction[axes]
+    bounds = np.sort(np.concatenate([crossings, enter[:, None]], axis=1))[:, ::-1]
+    bounds = np.minimum(np.maximum(bounds, leave[:, None]), enter[:, None])
+    near, far = bounds[:, :-1], bounds[:, 1:]
+    cells = origins.T[..., None] + (near + far) / 2 * direction[:, None, None]
+    cells = np.minimum(np.maximum(cells, 0), counts[:, None, None] - 1).astype(np.intp)
+    hits = np.where(near - far > 1e-12, meet(cells, near, far), -np.inf)
+    each, best = np.arange(len(origins)), hits.argmax(1)
+    t = hits[each, best]
+    gaps = np.abs(crossings - t[:, None])
+    plane = gaps.argmin(1)
+    return t, cells[:, each, best].T, np.where(gaps[each, plane] < 1e-8, axes[plane], -1)
+
+
+def cast_cubes(
+    counts: Array, filled: Callable[[Array], Array], origins: Array, direction: Array, start: float
+) -> tuple[Array, Array, Array]:
+    """As `solids.cast`, on a grid whose cells `filled` tests. Also returns the (m, 3) cells."""
+    near, far = box_crossings(np.concatenate([(0, 0, 0), counts])[None], origins, direction)
+    enter = np.minimum(near.min(1), start)
+    span = enter, np.minimum(far.max(1), enter)
+    t, cell, axis = walk(
+        counts, origins, direction, span, lambda at, near, _: np.where(filled(at), near, -np.inf)
+    )
+    normals = (SIDES[:3] * np.sign(direction))[axis]
+    normals[t >= start] = 0
+    return t, normals, cell

@@ -1,0 +1,181 @@
+"""The one description of each solid, and the faces, planes and ray test that follow from it.
+
+Every solid fills the floor of its box and narrows to a rectangle in its ceiling: the whole ceiling
+for a brick, a point for a pyramid, an edge for a slope. So each has six four-sided faces, of which
+some may have no area.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from isogl.space.arrays import Array
+
+BRICK, PYRAMID = 0, 1
+SLOPES = {"+x": 2, "-x": 3, "+y": 4, "-y": 5}
+
+_CEILINGS = np.array(  # x0, y0, x1, y1 in the unit square, for each kind
+    [(0, 0, 1, 1), (0.5, 0.5, 0.5, 0.5), (1, 0, 1, 1), (0, 0, 0, 1), (0, 1, 1, 1), (0, 0, 1, 0)]
+)
+KINDS = len(_CEILINGS)
+
+SIDES = np.concatenate([np.identity(3), -np.identity(3)])
+"""Which way each of the six faces looks: +x, +y, +z, -x, -y, -z."""
+ALL_SIDES = 0b111111
+WALLS = [0, 1, 3, 4]
+_NO_PLANE = (0.0, 0.0, 0.0, 1.0)
+
+
+def _unit_faces(ceiling: Array) -> Array:
+    """(6, 4, 3) corners, in order round each face."""
+    rectangles = np.array([(0, 0, 1, 1), ceiling])
+    faces = []
+    for side in range(6):
+        for u, v in ((0, 0), (1, 0), (1, 1), (0, 1)):
+            x, y, z = np.roll((int(side < 3), u, v), side % 3)
+            faces.append((rectangles[z, 2 * x], rectangles[z, 2 * y + 1], z))
+    return np.reshape(faces, (6, 4, 3))
+
+
+# The tables below have a row for each face code, which is `kind * 6 + side`.
+UNIT_CORNERS = np.concatenate([_unit_faces(ceiling) for ceiling in _CEILINGS])
+SIDE_OF = np.tile(np.arange(6), KINDS)
+_INSETS = np.zeros((KINDS, 6))
+_INSETS[:, WALLS] = np.abs(_CEILINGS - (0, 0, 1, 1))[:, [2, 3, 0, 1]]
+SLANTED = _INSETS.ravel() > 0
+LIGHTING = np.where((_INSETS.ravel() == 1)[:, None], SIDES[2], SIDES[SIDE_OF])
+"""The direction by which a face is lit: its side's, but straight up for a ramp."""
+_UNIT_AREAS = np.abs(
+    np.cross(UNIT_CORNERS[:, 2] - UNIT_CORNERS[:, 0], UNIT_CORNERS[:, 3] - UNIT_CORNERS[:, 1])
+)
+_SLANT_OF = np.where(SLANTED, SIDE_OF, np.repeat(_INSETS.argmax(1), 6))
+
+
+class Faces(NamedTuple):
+    """Faces of solids, each with its solid's box."""
+
+    box: Array
+    """(n, 6)"""
+    code: Array
+    """(n,) `kind * 6 + side`"""
+    source: Array
+    """(n,) the number of the solid that each came from"""
+
+    def corners(self) -> Array:
+        """(n, 4, 3) points in order round each face; a triangle repeats one."""
+        unit = UNIT_CORNERS.astype(self.box.dtype)[self.code]
+        return self.box[:, None, :3] * (1 - unit) + self.box[:, None, 3:] * unit
+
+    def slants(self) -> Array:
+        """(n, 4) each face's own plane if it slants, else its solid's ramp, else no plane."""
+        return _planes(self.box, self.code // 6, _SLANT_OF[self.code])
+
+    def normals(self) -> Array:
+        """(n, 3) outward unit normals."""
+        normals = SIDES[SIDE_OF[self.code]]
+        slanted = SLANTED[self.code]
+        if slanted.any():
+            normals[slanted] = self.take(slanted).slants()[:, :3]
+        return normals
+
+    def take(self, selection: Array) -> "Faces":
+        return Faces(self.box[selection], self.code[selection], self.source[selection])
+
+
+def sides_facing(direction: Array) -> int:
+    """A bit for each side of a box that can be seen from that direction."""
+    return sum(1 << (axis if direction[axis] > 0 else axis + 3) for axis in range(3))
+
+
+def tessellate(box: Array, kind: Array, direction: Array | None) -> Faces:
+    """The faces with any area that look toward `direction`, or all such for None."""
+    size = box[:, 3:] - box[:, :3]
+    spans = size[:, [1, 2, 0]] * size[:, [2, 0, 1]] > 0
+    wanted = (_UNIT_AREAS > 0).reshape(KINDS, 6, 3)
+    if direction is not None:
+        wanted = wanted & (SLANTED | (SIDES[SIDE_OF] @ direction > 0)).reshape(KINDS, 6, 1)
+    # A face has area if its shadow along some axis has. Three flags fit one byte.
+    bits = np.array([1, 2, 4], np.uint8)
+    source, side = np.nonzero((wanted @ bits)[kind] & (spans @ bits)[:, None])
+    faces = Faces(box[source], kind[source] * 6 + side, source)
+    if direction is not None and kind.any():
+        faces = faces.take(faces.normals() @ direction > 0)
+    return faces
+
+
+def _planes(box: Array, kind: Array, side: Array) -> Array:
+    """(n, 4) unit normal and offset of one wall of each solid, if it slants.
+
+    Inside the solid, `normal @ point <= offset`.
+    """
+    each = np.arange(len(box))
+    axis, ahead = side % 3, side < 3
+    low, high = box[each, axis], box[each, axis + 3]
+    rise = np.where(ahead, 1, -1) * (box[:, 5] - box[:, 2])
+    inset = _INSETS[kind, side] * (high - low)
+    length = np.maximum(np.hypot(rise, inset), 1e-30)
+    planes = np.zeros((len(box), 4))
+    planes[each, axis] = rise / length
+    planes[:, 2] = inset / length
+    planes[:, 3] = (rise * np.where(ahead, high, low) + inset * box[:, 2]) / length
+    planes[_INSETS[kind, side] == 0] = _NO_PLANE
+    return planes
+
+
+def wall_planes(box: Array, kind: Array) -> Array:
+    """(n, 4, 4) the planes that carve each solid out of its box, in the order of `WALLS`."""
+    planes = np.empty((len(box), 4, 4))
+    planes[:] = _NO_PLANE
+    solid, wall = np.nonzero((_INSETS[:, WALLS] > 0)[kind])
+    planes[solid, wall] = _planes(box[solid], kind[solid], np.take(WALLS, wall))
+    return planes
+
+
+def sections(box: Array, kind: Array, height: Array | float) -> Array:
+    """(n, 6) flat boxes: the sections of solids at heights that lie within them."""
+    share = ((height - box[:, 2]) / np.maximum(box[:, 5] - box[:, 2], 1e-300))[:, None]
+    unit = (0, 0, 1, 1) * (1 - share) + _CEILINGS[kind] * share
+    flat = np.empty((len(box), 6))
+    flat[:, 2] = flat[:, 5] = height
+    flat[:, [0, 1, 3, 4]] = box[:, [0, 1, 0, 1]] * (1 - unit) + box[:, [3, 4, 3, 4]] * unit
+    return flat
+
+
+def below(box: Array, cut: float) -> Array:
+    """Which boxes a cutaway at that height leaves anything of."""
+    return (box[:, 2] < cut) | (box[:, 5] <= cut)
+
+
+def box_crossings(box: Array, origins: Array, direction: Array) -> tuple[Array, Array]:
+    """The t at which each line `origin + t * direction` crosses its box's near and far planes.
+
+    Returns two (n, 3) arrays. The viewer is at large t.
+    """
+    low, high = (box[:, :3] - origins) / direction, (box[:, 3:] - origins) / direction
+    return np.maximum(low, high), np.minimum(low, high)
+
+
+def cast(
+    box: Array, kind: Array, origins: Array, direction: Array, start: float
+) -> tuple[Array, Array]:
+    """Follow each line `origin + t * direction` down from t = `start` to its solid.
+
+    Returns (n,) t, which is -inf for a miss, and (n, 3) normals, which are 0 where the line
+    starts inside.
+    """
+    near, far = box_crossings(box, origins, direction)
+    axis = near.argmin(1)
+    entry, leave = near.min(1), far.max(1)
+    normals = (SIDES[:3] * np.sign(direction))[axis]
+    if kind.any():
+        planes = wall_planes(box - np.tile(origins, 2), kind)
+        facing = planes[..., :3] @ direction
+        crossing = planes[..., 3] / np.where(facing == 0, 1e-30, facing)
+        leave = np.maximum(leave, np.where(facing < 0, crossing, -np.inf).max(1))
+        crossing[facing < 0] = np.inf
+        first = np.arange(len(box)), crossing.argmin(1)
+        slanted = crossing[first] < entry
+        entry[slanted], normals[slanted] = crossing[first][slanted], planes[first][slanted, :3]
+    normals[entry > start] = 0
+    entry = np.minimum(entry, start)
+    return np.where(entry >= leave, entry, -np.inf), normals

@@ -1,0 +1,1 @@
+"""The OpenGL path: the only importer of moderngl."""

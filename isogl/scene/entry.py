@@ -1,0 +1,134 @@
+"""A shape in a scene: edited in place, yet never changed for anyone who has read it."""
+
+from reprlib import repr as brief
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from isogl.errors import IsoglError
+from isogl.shapes.base import Batch, Shape
+from isogl.shapes.surface import Surface
+from isogl.space.arrays import Array
+
+
+class Edit(NamedTuple):
+    """What an update did."""
+
+    replaced: bool
+    """Whether a field was replaced whole, so that any element may have changed."""
+    changed: dict[str, Array]
+    """For each field that was assigned to, which values of `field[index]` differ now."""
+
+
+class _Loan:
+    """The base of read-only views of an array. It lives as long as any of them does."""
+
+    def __init__(self, array: Array) -> None:
+        self._array = array
+        address, _ = array.__array_interface__["data"]
+        self.__array_interface__ = array.__array_interface__ | {"data": (address, True)}
+
+
+class Entry:
+    """The scene's own state of one shape.
+
+    A field is copied before its first edit, and again only while a reader still holds it.
+    """
+
+    __slots__ = ("_loans", "_numbers", "first", "shape", "surface")
+
+    def __init__(self, shape: Shape, first: int) -> None:
+        self.shape = shape
+        """Its arrays may be writable, so it is never handed to users."""
+        self.first = first
+        """The number of its first table row."""
+        self.surface: Surface | None = None
+        self._loans: WeakValueDictionary[str, _Loan] | None = None
+        self._numbers: Array | None = None
+
+    @property
+    def stop(self) -> int:
+        return self.first + len(self.shape) * self.shape.rows_each
+
+    def read(self) -> Shape:
+        """The shape as it is now, for good."""
+        if self._loans is None:
+            return self.shape
+        return self.shape.with_stored(
+            {
+                name: np.asarray(self._loans.setdefault(name, _Loan(field)))
+                for name, field in self.shape.stored.items()
+                if isinstance(field, np.ndarray) and field.flags.writeable
+            }
+        )
+
+    def edit(self, index: Any, fields: dict[str, Any]) -> Edit:
+        """Assign `field[index] = value` for each field, or refuse and change nothing."""
+        parts = {name: self.shape.parse_part(name, value, index) for name, value in fields.items()}
+        whole = {
+            name: self.shape.parse(name, fields[name]) for name in parts if parts[name] is None
+        }
+        for value in whole.values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+        patches = {name: part for name, part in parts.items() if part is not None}
+        if not patches and isinstance(self.shape, Batch):
+            self.elements(index)
+        owned = {name: self._own(name, part) for name, part in patches.items()}
+        shape = self.shape.with_stored(whole | owned)
+        before: dict[str, Array] = {}
+        try:
+            for name, part in patches.items():
+                before[name] = self._assign(name, owned[name], index, part)
+            shape.check(index if patches and not whole else ..., patches.keys())
+        except BaseException:
+            for name, values in before.items():
+                owned[name][index] = values
+            raise
+        if self._loans is None:
+            self._loans = WeakValueDictionary()
+        for name in fields:
+            self._loans.pop(name, None)
+        self.shape = shape
+        return Edit(bool(whole), {name: owned[name][index] != before[name] for name in patches})
+
+    def elements(self, index: Any) -> Array:
+        """The ascending numbers of the elements of a batch that an index reaches."""
+        count = len(self.shape)
+        if isinstance(index, int | np.integer) and not isinstance(index, bool):
+            if not -count <= index < count:
+                raise IsoglError(f"index {index} is out of range for {count} elements")
+            return np.array([index % count])
+        if self._numbers is None:
+            self._numbers = np.arange(count)
+        first = index[0] if isinstance(index, tuple) and index else index
+        if np.ndim(first) == 2 and np.asarray(first).dtype == bool:
+            first = np.any(first, axis=1)
+        try:
+            numbers = self._numbers[first]
+        except (IndexError, TypeError, ValueError) as error:
+            raise IsoglError(
+                f"index {brief(index)} does not fit {count} elements: {error}"
+            ) from None
+        return numbers if first is ... else np.unique(numbers)
+
+    def _own(self, name: str, part: Array) -> Array:
+        """The field as an array that nobody else sees, and whose type can hold `part`."""
+        field = self.shape.stored[name]
+        if not field.flags.writeable or (self._loans is not None and name in self._loans):
+            field = self.shape.writable(name)
+        if part.dtype != field.dtype and field.dtype.kind in "biu" and part.size:
+            fits = np.array_equal(part.astype(field.dtype), part)
+            field = field if fits else field.astype(np.result_type(field, part))
+        return field
+
+    def _assign(self, name: str, field: Array, index: Any, part: Array) -> Array:
+        """Returns the values that were there."""
+        try:
+            before = np.array(field[index])
+            field[index] = part
+        except (IndexError, TypeError, ValueError) as error:
+            subject = f"{type(self.shape).__name__}.{name}[{brief(index)}]"
+            raise IsoglError(f"cannot set {subject}: {error}") from None
+        return before

@@ -1,0 +1,1 @@
+"""Shapes: immutable values that say what is in a scene."""

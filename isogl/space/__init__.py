@@ -1,0 +1,1 @@
+"""Projections, coordinate frames and grids: pure maths."""

@@ -1,0 +1,101 @@
+"""Checked conversion of user input to arrays and numbers."""
+
+import math
+import operator
+from reprlib import repr as brief
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from isogl import limits
+from isogl.errors import IsoglError
+
+Array: TypeAlias = NDArray[Any]
+Size: TypeAlias = tuple[int, int]
+
+
+def as_array(value: object, name: str) -> Array:
+    """`value` as an array, which may share its memory."""
+    try:
+        return np.asarray(value)
+    except (ValueError, TypeError) as error:
+        raise IsoglError(f"{name} is not a regular array: {brief(value)}") from error
+
+
+def as_numbers(
+    value: object,
+    name: str,
+    width: int | None = None,
+    *,
+    least: float | None = None,
+    most: float = limits.COORDINATE,
+) -> Array:
+    """A new array of finite floats from `least` (by default -most) to `most`.
+
+    `width` is the required length of the last axis. float32 stays so; all else is float64.
+    """
+    given = as_array(value, name)
+    if given.dtype.kind not in "biuf":
+        raise IsoglError(f"{name} must be numbers, not {brief(value)}")
+    if width is not None and given.shape[-1:] != (width,):
+        if given.shape != (0,):
+            raise IsoglError(f"{name} needs {width} numbers each, but has shape {given.shape}")
+        given = given.reshape(0, width)
+    numbers = given.astype(np.float32 if given.dtype == np.float32 else np.float64, order="C")
+    least = -most if least is None else least
+    if numbers.size and not (least <= float(numbers.min()) and float(numbers.max()) <= most):
+        raise IsoglError(_describe_stray(numbers, name, least, most))
+    return numbers
+
+
+def _describe_stray(numbers: Array, name: str, least: float, most: float) -> str:
+    exact = numbers.astype(np.float64)
+    place = np.argwhere(~((exact >= least) & (exact <= most)))[0].tolist()
+    stray = exact[tuple(place)]
+    subject = f"{name}{place or ''}"
+    if not np.isfinite(stray):
+        return f"{subject} is {'NaN' if np.isnan(stray) else 'infinite'}; it must be finite"
+    if stray < least == 0:
+        return f"{subject} is {stray:g}; it must not be negative"
+    return f"{subject} is {stray:g}; it must be from {least:g} to {most:g}"
+
+
+def as_points(value: ArrayLike, name: str, width: int) -> Array:
+    """Finite float64 points of shape (..., width)."""
+    return as_numbers(value, name, width, most=1e300).astype(np.float64, copy=False)
+
+
+def as_float(value: Any, name: str, *, positive: bool = False) -> float:
+    """One finite number."""
+    try:
+        number = math.nan if isinstance(value, str) else float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not math.isfinite(number) or (positive and number <= 0):
+        wanted = "a finite number above 0" if positive else "a finite number"
+        raise IsoglError(f"{name} must be {wanted}, not {brief(value)}")
+    return number
+
+
+def as_size(value: Any, name: str = "size") -> Size:
+    """A width and a height in whole pixels."""
+    try:
+        width, height = map(operator.index, value)
+    except (TypeError, ValueError):
+        width = height = 0
+    if min(width, height) < 1:
+        raise IsoglError(f"{name} must be two whole numbers above 0, not {brief(value)}")
+    limits.check_limit("pixels along a side", max(width, height), limits.IMAGE_SIDE)
+    return width, height
+
+
+def ramp(counts: Array) -> Array:
+    """0 to count - 1 for each count, joined: [2, 3] gives [0, 1, 0, 1, 2]."""
+    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+
+
+def runs(labels: Array) -> list[slice]:
+    """The stretches of equal neighbours in a 1-D array."""
+    cuts = (np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist()
+    return list(map(slice, [0, *cuts], [*cuts, len(labels)])) if len(labels) else []

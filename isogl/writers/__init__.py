@@ -1,0 +1,1 @@
+"""File writers: one format a module."""
