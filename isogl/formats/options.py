@@ -1,0 +1,60 @@
+"""The options of `load`, in one table, from which the command line builds its flags."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, NamedTuple
+
+from isogl.errors import IsoglError
+
+
+class Option(NamedTuple):
+    """A keyword of `load`."""
+
+    name: str
+    parse: Callable[[str], Any] | None
+    """From text to the value, raising IsoglError; None for a switch, whose value is True."""
+    metavar: str
+    help: str
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise IsoglError(f"{text!r} is not a number") from None
+
+
+def _whole(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise IsoglError(f"{text!r} is not a whole number") from None
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    return tuple(map(_number, text.split(",")))
+
+
+OPTIONS = (
+    Option("frame", _whole, "N", "the frame of an animated .vox file, from 0"),
+    Option("shapes", None, "", "draw a Tiled map's shape objects"),
+    Option("key", str, "NAME", "the array to take from an .npz file"),
+    Option("kind", str, "KIND", "what a 3-D array holds: scalars, labels or image"),
+    Option("threshold", _number, "LOW", "show only the values from this one up"),
+    Option("range", _numbers, "LOW,HIGH", "show only the values in this range"),
+    Option("colormap", str, "NAME", "the colormap, such as viridis, magma or gray_r"),
+    Option("limits", _numbers, "LOW,HIGH", "the values at the two ends of the colormap"),
+    Option("spacing", _numbers, "A,B[,C]", "the size of a cell along each axis of the array"),
+    Option("scale", _number, "FACTOR", "a heightmap's world units for each unit of height"),
+    Option("base", _number, "HEIGHT", "the height on which a heightmap's columns stand"),
+    Option("nodata", _number, "VALUE", "a height that stands for a hole"),
+    Option("colors", str, "IMAGE", "a picture to lay over a heightmap"),
+    Option("decimal", str, "MARK", "a CSV file's decimal mark, . or , where it is ambiguous"),
+)
+
+
+def check_options(given: Iterable[str], taken: Collection[str], subject: str) -> None:
+    """Refuse an option that `subject`, such as "a heightmap", does not take."""
+    for name in given:
+        if name not in taken:
+            takes = ", ".join(taken) or "none"
+            raise IsoglError(f"{subject} has no option {name!r}; it takes {takes}")
