@@ -27,7 +27,7 @@ class Reader(NamedTuple):
 _TILED = Reader("tiled", "read_tiled", ("shapes",))
 _SCENE = Reader("scene_file", "read_scene", ())
 _NUMPY = Reader("numpy_file", "read_numpy", None)
-_RASTER = Reader("raster", "read_raster", None)
+_TIFF = Reader("raster", "read_tiff", None)
 _SPREADSHEET = Reader("spreadsheet", "read_spreadsheet", None)
 
 READERS = {
@@ -38,9 +38,9 @@ READERS = {
     ".isogl": _SCENE,
     ".npy": _NUMPY,
     ".npz": _NUMPY,
-    ".png": _RASTER,
-    ".tif": _RASTER,
-    ".tiff": _RASTER,
+    ".png": Reader("raster", "read_png", None),
+    ".tif": _TIFF,
+    ".tiff": _TIFF,
     ".csv": _SPREADSHEET,
     ".tsv": _SPREADSHEET,
 }

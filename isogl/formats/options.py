@@ -38,7 +38,7 @@ OPTIONS = (
     Option("frame", _whole, "N", "the frame of an animated .vox file, from 0"),
     Option("shapes", None, "", "draw a Tiled map's shape objects"),
     Option("key", str, "NAME", "the array to take from an .npz file"),
-    Option("kind", str, "KIND", "what a 3-D array holds: scalars, labels or image"),
+    Option("labels", None, "", "give each whole number in a 3-D array a colour of its own"),
     Option("threshold", _number, "LOW", "show only the values from this one up"),
     Option("range", _numbers, "LOW,HIGH", "show only the values in this range"),
     Option("colormap", str, "NAME", "the colormap, such as viridis, magma or gray_r"),

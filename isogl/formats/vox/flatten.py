@@ -68,7 +68,7 @@ def flatten(models: list[Model], placements: list[Placement]) -> Iterator[tuple[
     for region in _partition(boxes, np.arange(count), _SPARE_CELLS):
         regions.append(region)
         limits.check_limit("separate clusters of models", len(regions), GRIDS)
-    limits.check_limit("cells", sum(_volumes(region.box) for region in regions), CELLS)
+    limits.check_limit("cells", _volumes(np.array([box for box, _ in regions])).sum(), CELLS)
     for box, members in regions:
         grid = np.zeros(box[3:] - box[:3], np.uint8)
         for member in members.tolist():
