@@ -1,7 +1,6 @@
 """Writing a file whole or not at all."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,8 +15,10 @@ PathLike: TypeAlias = str | os.PathLike[str]
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` only if the block ends well."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    draft = target.with_name(f".{os.urandom(6).hex()}.part")
     try:
+        if target.exists() and not target.is_file():
+            raise IsoglError(f"{path}: cannot write: it is not a regular file")
         try:
             with draft.open("x+b") as file:
                 yield file

@@ -33,7 +33,8 @@ class Style:
     def __post_init__(self) -> None:
         checked: dict[str, Any] = {"antialias": bool(self.antialias)}
         background = (0, 0, 0, 0) if self.background is None else self.background
-        checked["background"] = as_color(background, "Style.background")
+        rgba = as_color(background, "Style.background")
+        checked["background"] = rgba if rgba[3] else (0, 0, 0, 0)
         for name in ("outline", "occlusion", "shadows"):
             value = getattr(self, name)
             strength = _USUAL[name] if value is True else as_float(value, f"Style.{name}")

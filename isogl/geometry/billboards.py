@@ -128,4 +128,10 @@ class Billboards:
         near, far = box_crossings(self.box, view.ground(screen), view.direction)
         entry, leave = near.min(1), far.max(1)
         flat = self.box[:, 5] == self.box[:, 2]
-        return np.where(flat, self.box[:, 2], np.maximum(entry, leave)), ~flat & (entry > leave)
+        upright = np.minimum(np.maximum(entry, leave), self.ceilings(self.extents(), view))
+        return np.where(flat, self.box[:, 2], upright), ~flat & (entry > leave)
+
+    def ceilings(self, extents: Array, view: View) -> Array:
+        """The greatest z of each picture: a back plane seen edge on would take it to any."""
+        span = extents[:, 2] - extents[:, 0] + extents[:, 3] - extents[:, 1]
+        return self.box[:, 5] + span / view.scale[2]

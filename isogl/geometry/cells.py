@@ -50,7 +50,7 @@ class Cells(NamedTuple):
 
     def far_to_near(self, direction: Array) -> "Cells":
         """The cells in an order in which none hides a later one."""
-        return Cells(self.records[np.lexsort((self.box[:, :3] * np.sign(direction)).T)])
+        return Cells(self.records[np.lexsort((self.box[:, :3] * np.sign(direction)).T[::-1])])
 
     def faces(self) -> Faces:
         """The exposed faces, cell by cell."""

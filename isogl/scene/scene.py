@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, overload
 
@@ -35,6 +36,8 @@ class Scene:
 
     def __init__(self, shapes: Iterable[Shape] = (), projection: Projection | None = None) -> None:
         self.projection = projection
+        self.sources: frozenset[Path] = frozenset()
+        """The files that it was loaded from, which no export replaces."""
         self.table = Table()
         self.entries: dict[int, Entry] = {}
         self.backdrops: dict[int, Backdrop] = {}

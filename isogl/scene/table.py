@@ -10,7 +10,7 @@ import numpy as np
 
 from isogl import limits
 from isogl.geometry import solids
-from isogl.geometry.cells import CLEAR
+from isogl.geometry.cells import CLEAR, OPAQUE
 from isogl.geometry.index import BoxIndex
 from isogl.scene.journal import Change, Journal
 from isogl.shapes.base import Kind, Rows, Shape
@@ -48,6 +48,8 @@ class Table:
         self._hull: Array | None = None
         self._unenclosed: list[Array] = []
         self._pixel_reach = self._tile_reach = 0.0
+        self.is_plain = True
+        """Whether every row so far has been an opaque solid, grid or model."""
 
     def __len__(self) -> int:
         return self._count
@@ -63,7 +65,7 @@ class Table:
 
     def reach(self, view: View) -> float:
         """A bound on how many pixels from its box any row paints."""
-        return max(self._pixel_reach, self._tile_reach * view.tile_w)
+        return max(self._pixel_reach * view.samples, self._tile_reach * view.tile_w)
 
     def append(self, owner: int, shape: Shape) -> int:
         """Add a shape's rows, and return the first one's number."""
@@ -121,7 +123,8 @@ class Table:
             rows = np.arange(self._count)
         else:
             rows = self.index.rows_in(self.box[: self._count], beam)
-        return rows[self.visible(rows, cut)]
+        whole = self.is_plain and not self.erased and cut == np.inf
+        return rows if whole else rows[self.visible(rows, cut)]
 
     def visible(self, rows: Array, cut: float) -> Array:
         """Which rows paint anything below `cut`. Maps are drawn apart, and left out."""
@@ -132,6 +135,7 @@ class Table:
         self.box[where], self.kind[where], self.color[where] = rows.box, rows.kind, rows.color
         slots = [self._slot(asset) for asset in rows.assets]
         self.asset[where] = slots[0] if len(slots) == 1 else np.take(slots, rows.asset)
+        self.is_plain = self.is_plain and _are_plain(rows)
         self._unenclosed.append(rows.box if len(rows.box) < 64 else enclose(rows.box)[None])
         if len(self._unenclosed) > 4096:
             self._hull = self.hull
@@ -179,3 +183,11 @@ class Table:
             detailed = np.flatnonzero(self.kind[: self._count] >= Kind.LINE)
             old, self.detail = self.detail, np.zeros((capacity, _DETAIL))
             self.detail[detailed] = old[detailed]
+
+
+def _are_plain(rows: Rows) -> bool:
+    if isinstance(rows.kind, int):
+        kinds_are = rows.kind < Kind.LINE or rows.kind in (Kind.GRID, Kind.PLACED)
+    else:
+        kinds_are = bool(((rows.kind < Kind.LINE) | (rows.kind == Kind.PLACED)).all())
+    return kinds_are and bool(np.minimum.reduce(rows.color, None) >= OPAQUE)

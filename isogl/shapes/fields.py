@@ -37,6 +37,10 @@ def lengths(value: Any, name: str, most: float = 1e12) -> Array:
     return numbers[..., 0] if numbers.ndim > 1 and numbers.shape[-1] == 1 else numbers
 
 
+def flags(value: Any, name: str) -> Array:
+    return as_numbers(value, name, least=0, most=1).astype(bool)
+
+
 def one_of(choices: Collection[str]) -> Callable[[Any, str], Array]:
     def parse(value: Any, name: str) -> Array:
         words = as_array(value, name).astype(str)

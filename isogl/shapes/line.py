@@ -61,4 +61,4 @@ def line_boxes(detail: Array) -> Array:
 
 
 def line_strokes(detail: Array, view: View) -> Strokes:
-    return Strokes.of(detail[:, :3], detail[:, 3:6], detail[:, 6], view)
+    return Strokes.of(detail[:, :3], detail[:, 3:6], detail[:, 6] * view.samples, view)

@@ -48,10 +48,6 @@ def _frame_numbers(value: Any, name: str) -> Array:
     return numbers.astype(np.int64)
 
 
-def _flags(value: Any, name: str) -> Array:
-    return as_numbers(value, name, least=0, most=1).astype(bool)
-
-
 def _tile_width(value: Any, name: str) -> float | None:
     return None if value is None else as_float(value, name, positive=True)
 
@@ -75,8 +71,8 @@ class Sprite(Batch):
     size = Column(fields.sizes, 3)
     anchor = Column(_anchors, 2)
     frame = Column(_frame_numbers)
-    flip_x = Column(_flags)
-    flip_y = Column(_flags)
+    flip_x = Column(fields.flags)
+    flip_y = Column(fields.flags)
     tint = Column(as_colors, 4)
     tile_w = Field(_tile_width)
 

@@ -27,6 +27,8 @@ class View:
         self.turn = turn
         """(2, 2): world x and y to the viewer's, in which the light is fixed."""
         self.cut = cut
+        self.samples = 1
+        """Screen units for a pixel of a line's width."""
         (a, b, c), (d, e, f) = linear.tolist()
         self.to_ground = np.array([[e, -b], [-d, a]]) / (a * e - b * d)
         toward = -self.to_ground @ (c, f)
@@ -52,6 +54,12 @@ class View:
     def scaled(self, factor: float) -> "View":
         """The view with its picture enlarged about the screen's top left corner."""
         return View(self.linear * factor, self.origin * factor, self.turn, self.cut)
+
+    def supersampled(self, samples: int) -> "View":
+        """The view with that many samples along each side of a pixel."""
+        view = self.scaled(samples)
+        view.samples = samples
+        return view
 
     def project(self, points: Array) -> Array:
         """(..., 3) world points to (..., 2) screen points."""

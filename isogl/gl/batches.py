@@ -1,0 +1,72 @@
+"""Draw calls for any rows of a scene."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from isogl.geometry.billboards import Billboards
+from isogl.gl.atlas import Atlas
+from isogl.gl.board_batches import board_batches
+from isogl.gl.device import Batch, Device
+from isogl.gl.grid_batches import grid_batches
+from isogl.gl.line_batches import line_batches
+from isogl.gl.placed_batches import PlacedBatches
+from isogl.gl.solid_batches import SolidBatches
+from isogl.gl.stage import Stage
+from isogl.gl.target import Target
+from isogl.scene.scene import Scene
+from isogl.shapes.base import Kind
+from isogl.shapes.label import label_billboards
+from isogl.shapes.sprite import sprite_billboards
+from isogl.space.arrays import Array, runs
+from isogl.space.boxes import Rect
+
+
+class Shot(NamedTuple):
+    """A rectangle of a target, and the slab of a scene that is being drawn into it."""
+
+    scene: Scene
+    stage: Stage
+    target: Target
+    rect: Rect
+
+
+class Batches:
+    """Turns rows into draw calls, and owns what is kept on the GPU for that."""
+
+    def __init__(self, device: Device) -> None:
+        self._solids = SolidBatches(device)
+        self._placed = PlacedBatches(device)
+        self._atlas = Atlas(device.gl, device.context.largest_side)
+
+    def release(self) -> None:
+        for owner in (self._solids, self._placed, self._atlas):
+            owner.release()
+
+    def of(self, shot: Shot, rows: Array, blended: bool) -> Iterator[Batch]:
+        """The opaque or the translucent parts of rows, in the order given.
+
+        Each batch must be drawn before the next is asked for.
+        """
+        scene, stage, _, rect = shot
+        table = scene.table
+        kinds = np.maximum(table.kind.take(rows), Kind.LINE - 1)
+        for run in runs(kinds):
+            kind, some = kinds[run.start], rows[run]
+            if kind == Kind.LINE:
+                yield from line_batches(table, some, stage, rect)
+            elif kind == Kind.GRID:
+                for row in some.tolist():
+                    yield from grid_batches(scene.surface_of(row), row, stage, rect, blended)
+            elif kind == Kind.PLACED:
+                yield from self._placed.of(table, some, stage, blended)
+            elif kind in (Kind.SPRITE, Kind.LABEL):
+                place = sprite_billboards if kind == Kind.SPRITE else label_billboards
+                yield from self.of_boards(shot, place(table.take(some), some, stage.view), some + 1)
+            else:
+                yield from self._solids.of(table, some, stage, rect, blended)
+
+    def of_boards(self, shot: Shot, boards: Billboards, order: Array | int) -> Iterator[Batch]:
+        orders = np.broadcast_to(order, len(boards))
+        return board_batches(boards, orders, self._atlas, shot.stage, shot.rect)

@@ -1,0 +1,82 @@
+"""Draw calls for sprites, tiles and labels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from isogl.geometry.billboards import Billboards
+from isogl.geometry.cells import pack_colors
+from isogl.gl.atlas import Atlas
+from isogl.gl.device import Batch, Layout
+from isogl.gl.stage import Stage
+from isogl.gl.vertices import per_corner
+from isogl.space.arrays import Array
+from isogl.space.boxes import Rect
+from isogl.space.view import NUDGE
+
+# See `biases` in board.vert. A sprite wins over a tile of the same cell, and any face over a floor.
+SPRITE_BIASES, TILE_BIASES = (-2.0, 4.0, 3.0), (-4.0, 2.0, -3.0)
+PAINTED, HARD, SOFT = (0.001, 1.0), (0.999, 1.0), (0.001, 0.999)
+"""Ranges of alpha."""
+
+_BOARDS = Layout(
+    "4f 2f 4f 4f 3f 3f f u u", "extent corner to_texel slot low high ceiling color order"
+)
+_BOARDS_AT_ONCE = 16384
+_LEVELS = 16
+
+
+def board_batches(
+    boards: Billboards, order: Array, atlas: Atlas, stage: Stage, rect: Rect
+) -> Iterator[Batch]:
+    """Billboards in their order. Each batch must be drawn before the next is asked for."""
+    for first in range(0, len(boards), _BOARDS_AT_ONCE):
+        some = slice(first, first + _BOARDS_AT_ONCE)
+        extents = boards.take(some).extents()
+        pixels = np.ceil(extents + np.array([-0.52, -0.52, -0.48, -0.48]))
+        pixels = np.minimum(np.maximum(pixels, rect[:2] * 2), rect[2:] * 2)
+        shown = np.flatnonzero((pixels[:, 0] < pixels[:, 2]) & (pixels[:, 1] < pixels[:, 3]))
+        kept = boards.take(shown + first)
+        ceilings = kept.ceilings(extents[shown], stage.view)
+        yield from _batches(kept, order[some][shown], pixels[shown], ceilings, atlas, stage)
+
+
+def _batches(
+    boards: Billboards, order: Array, pixels: Array, ceilings: Array, atlas: Atlas, stage: Stage
+) -> Iterator[Batch]:
+    if not len(boards):
+        return
+    to_texel = boards.inverse_axes().reshape(-1, 4)
+    density = (
+        np.abs(to_texel[:, 0] * to_texel[:, 3] - to_texel[:, 1] * to_texel[:, 2])
+        / boards.zoom.prod()
+    )
+    levels = np.ceil(np.log2(density) / 2 - 0.2).clip(0, _LEVELS - 1).astype(int)
+    used, which = np.unique(boards.picture.astype(int) * _LEVELS + levels, return_inverse=True)
+    pictures = [boards.pictures[number] for number in (used // _LEVELS).tolist()]
+    places = atlas.place(pictures, (used % _LEVELS).tolist())
+    if places is None:
+        for half in (slice(len(boards) // 2), slice(len(boards) // 2, None)):
+            yield from _batches(
+                boards.take(half), order[half], pixels[half], ceilings[half], atlas, stage
+            )
+        return
+    painted = np.array([picture.painted for picture in pictures])
+    slots = np.concatenate([places, painted[:, 2:] - painted[:, :2]], axis=1)
+    left, top = painted[which, :2].T[..., None]
+    # A whole number of art units is taken off, so that whole corners stay whole in float32.
+    near = np.round((pixels[0, :2] - boards.origin) / boards.zoom)
+    rows = np.empty((len(boards), 23), np.float32)
+    rows[:, :4] = pixels
+    rows[:, 4:6] = boards.corner - near + left * boards.axes[..., 0] + top * boards.axes[..., 1]
+    rows[:, 6:10], rows[:, 10:14] = to_texel, slots[which]
+    rows[:, 14:20], rows[:, 20] = stage.local(boards.box), ceilings - stage.anchor[2]
+    rows.view(np.uint32)[:, 21], rows.view(np.uint32)[:, 22] = pack_colors(boards.tint), order
+    origin = boards.origin + near * boards.zoom - NUDGE
+    uniforms = {
+        "atlas": atlas.texture,
+        "to_art": (*origin.tolist(), *(1 / boards.zoom).tolist()),
+        "alphas": PAINTED,
+        "biases": SPRITE_BIASES,
+    }
+    yield Batch("board", len(rows), [(_BOARDS, per_corner(rows))], uniforms=uniforms)

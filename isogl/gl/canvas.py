@@ -1,0 +1,250 @@
+"""A picture that is kept between frames, so that a frame costs only what has changed.
+
+Under a parallel projection a pan is a pure shift of the picture. So the canvas is somewhat larger
+than the view, the view is a window that slides over it, and only stale tiles are drawn.
+"""
+
+import weakref
+
+import moderngl
+import numpy as np
+
+from isogl.errors import IsoglError
+from isogl.gl import lighting
+from isogl.gl.compositor import Compositor
+from isogl.gl.context import Context
+from isogl.gl.device import Device
+from isogl.gl.director import hull_of
+from isogl.gl.movers import Movers
+from isogl.gl.stage import OVERSCAN
+from isogl.gl.target import Target
+from isogl.gl.tiles import TILE, StaleTiles
+from isogl.scene.journal import Change
+from isogl.scene.scene import Scene
+from isogl.shapes.base import Kind
+from isogl.space.arrays import Array, Size
+from isogl.space.boxes import Rect
+from isogl.space.projection import Projection
+from isogl.style import Style
+
+_SAME_PHASE = 1e-3
+"""A pan that is this near to whole pixels is taken to be by whole pixels."""
+_SLACK, _LIT_SLACK = 256, 512
+"""Pixels by which the canvas outgrows the view once it pans. Lit strips are worth making wider."""
+
+
+class Layer:
+    """A target, and which of its tiles are stale."""
+
+    def __init__(self, context: Context, size: Size) -> None:
+        self.target, self.stale = Target(context, size), StaleTiles(size)
+
+    def slide(self, context: Context, size: Size, kept: Rect, x: int, y: int) -> None:
+        """Become `size`, with the whole tiles of `kept` moved by (x, y) and all else stale."""
+        old = self.target, self.stale
+        if size != self.target.size:
+            self.target, self.stale = Target(context, size), StaleTiles(size)
+        if kept.area:
+            old[0].copy(kept, self.target, x, y)
+            self.stale.adopt(old[1], kept, x, y)
+        else:
+            self.stale.flags[:] = True
+        if old[0] is not self.target:
+            old[0].release()
+
+
+class Canvas:
+    """Draws frames of one size in a device's context, which must be current.
+
+    A frame is `aim`, then `paint` for all that is `pending`; `draw` does both.
+    """
+
+    def __init__(self, device: Device, size: Size, style: Style) -> None:
+        if max(size) > (largest := self.largest_side(device)):
+            raise IsoglError(
+                f"size is {size[0]}x{size[1]} px, but this driver draws at most {largest} px a side "
+                "at a time; render and export draw larger pictures in parts"
+            )
+        self._device, self.size, self.style = device, size, style
+        self._compositor = Compositor(device, style)
+        self._slack = _LIT_SLACK if style.is_lit else _SLACK
+        self._final = Layer(device.context, size)
+        self._still: Layer | None = None
+        self._still_key: object = None
+        self._movers = Movers()
+        self._scene: weakref.ref[Scene] | None = None
+        self._version = 0
+        self._projection = Projection()
+        """Into the canvas's own pixels"""
+        self.window = Rect(0, 0, *size)
+        """The part of `texture` that is the frame"""
+        self._ahead = self.window
+
+    @staticmethod
+    def largest_side(device: Device) -> int:
+        return device.context.largest_side - 2 * OVERSCAN - _LIT_SLACK - TILE
+
+    @property
+    def texture(self) -> moderngl.Texture:
+        """Straight RGBA, top row first."""
+        return self._final.target["color"]
+
+    def release(self) -> None:
+        self._drop_still()
+        self._final.target.release()
+        self._compositor.close()
+
+    def draw(self, scene: Scene, projection: Projection) -> None:
+        self.aim(scene, projection)
+        for rect in self.pending(ahead=True):
+            self.paint(rect)
+
+    def read(self, out: Array) -> None:
+        """Copy the frame into a contiguous (h, w, 4) uint8 array."""
+        self._final.target.framebuffer("color").read_into(out, self.window.viewport, 4)
+        self._device.context.check()
+
+    def aim(self, scene: Scene, projection: Projection) -> None:
+        """Turn to a scene and a view, and find what is stale. The scene must outlive the frame."""
+        journal = scene.table.journal
+        is_known = self._scene is not None and self._scene() is scene
+        changes = journal.since(self._version) if is_known else None
+        self._scene, self._version = weakref.ref(scene), journal.version
+        if changes is None:
+            self._movers = Movers()
+        x, y = (
+            mine - its for mine, its in zip(self._projection.origin, projection.origin, strict=True)
+        )
+        is_shift = max(abs(x - round(x)), abs(y - round(y))) < _SAME_PHASE
+        if changes is not None and is_shift and projection.lens == self._projection.lens:
+            self._follow(round(x), round(y))
+        else:
+            self._restart(projection)
+        if changes:
+            self._note(scene, changes)
+        self._keep_still_layer(scene)
+
+    def pending(self, ahead: bool = False) -> list[Rect]:
+        """The rectangles of `texture` that must be painted for the frame to be whole.
+
+        ahead: once a pan uncovers anything, add what it would uncover next.
+        """
+        stale = self._final.stale
+        if self._still and stale.share(self.window) > 0.15:
+            stale.set(self.window, True)
+            return stale.rects(self.window)
+        rects = stale.rects(self.window)
+        return stale.rects(self._ahead) if rects and ahead and self._ahead != self.window else rects
+
+    def paint(self, rect: Rect) -> None:
+        """Bring up to date a rectangle whose edges are multiples of `TILE`, or the texture's own."""
+        scene = self._scene and self._scene()
+        assert scene is not None
+        view, final, compositor = self._projection.view, self._final, self._compositor
+        if self._still is None:
+            compositor.paint(scene, view, final.target, rect)
+        else:
+            still, movers = self._still, self._movers.rows
+            for part in still.stale.rects(rect):
+                compositor.paint_still(scene, view, still.target, part, movers)
+                still.stale.set(part, False)
+            # Copying a whole target is several times quicker than copying most of it.
+            copy = final.target.rect if self.window.within(rect) == self.window else rect
+            final.stale.set(copy, True)
+            compositor.paint_movers(scene, view, still.target, final.target, rect, movers, copy)
+        self._device.context.check()
+        final.stale.set(rect, False)
+
+    def _restart(self, projection: Projection) -> None:
+        self._projection = (
+            projection.panned(*self.window[:2]) if any(self.window[:2]) else projection
+        )
+        self._ahead = self.window
+        for layer in filter(None, (self._final, self._still)):
+            layer.stale.flags[:] = True
+
+    def _follow(self, x: int, y: int) -> None:
+        """Put the window at (x, y), sliding the picture under it if that is off the canvas."""
+        heading = [
+            (new > old) - (new < old) for new, old in zip((x, y), self.window[:2], strict=True)
+        ]
+        window = Rect(0, 0, *self.size).moved(x, y)
+        bounds = self._final.target.rect
+        if window.within(bounds) != window:
+            size = tuple(-(-(side + self._slack) // TILE) * TILE for side in self.size)
+            # The slack goes ahead of the pan.
+            shift_x, shift_y = (
+                ((1 - way) * (self._slack - TILE) // 2 - at + TILE - 1) // TILE * TILE
+                for way, at in zip(heading, (x, y), strict=True)
+            )
+            whole_tiles = Rect(0, 0, bounds.right // TILE * TILE, bounds.bottom // TILE * TILE)
+            around = Rect(
+                x // TILE * TILE, y // TILE * TILE, *(-(-s // TILE) * TILE for s in window[2:])
+            )
+            for layer in filter(None, (self._final, self._still)):
+                layer.slide(
+                    self._device.context,
+                    (size[0], size[1]),
+                    around.within(whole_tiles),
+                    shift_x,
+                    shift_y,
+                )
+            self._projection = self._projection.panned(shift_x, shift_y)
+            window = window.moved(shift_x, shift_y)
+        self.window = window
+        across, down = (way * (self._slack // 2 - TILE) for way in heading)
+        ahead = window.moved(across, down)
+        self._ahead = Rect(*map(min, window[:2], ahead[:2]), *map(max, window[2:], ahead[2:]))
+
+    def _note(self, scene: Scene, changes: list[Change]) -> None:
+        """Make stale what changes have touched."""
+        table = scene.table
+        boxes = (
+            changes[0].boxes if len(changes) == 1 else np.concatenate([c.boxes for c in changes])
+        )
+        self._mark(self._final, scene, boxes)
+        if not self._compositor.is_flat:
+            return
+        rows = changes[0].rows if len(changes) == 1 else np.concatenate([c.rows for c in changes])
+        if self._still:
+            # A change lists its rows' boxes twice over, and a change of no row counts as still.
+            owners = [
+                np.tile(c.rows, 2) if len(c.rows) else np.full(len(c.boxes), -1) for c in changes
+            ]
+            self._mark(
+                self._still, scene, boxes[~np.isin(np.concatenate(owners), self._movers.rows)]
+            )
+        # Lines are drawn before all else, so they cannot go over the still layer.
+        switched = self._movers.observe(rows[table.kind[rows] != Kind.LINE])
+        if self._still and len(switched):
+            self._mark(self._still, scene, table.box[switched])
+
+    def _mark(self, layer: Layer, scene: Scene, boxes: Array) -> None:
+        view, style = self._projection.view, self.style
+        margin = scene.table.reach(view) + 1
+        if not self._compositor.is_flat:
+            drawn = view.scaled(1 / style.pixel)
+            margin = (
+                margin + lighting.margin(style, drawn) + 8 * bool(style.shadows)
+            ) * style.pixel
+        if style.shadows:
+            boxes = lighting.with_shadows(boxes, view, float(hull_of(scene)[2]))
+        layer.stale.mark(view.extents(boxes) + (-margin, -margin, margin, margin))
+
+    def _keep_still_layer(self, scene: Scene) -> None:
+        """Have a still layer while there are movers, and only with depths that still hold."""
+        view = self._projection.view
+        heights = len(self._movers.rows) and self._compositor.director.heights(scene, view)
+        if not heights:
+            self._drop_still()
+            return
+        key = heights, hull_of(scene)[2] < 0
+        self._still = self._still or Layer(self._device.context, self._final.target.size)
+        if key != self._still_key:
+            self._still_key = key
+            self._still.stale.flags[:] = True
+
+    def _drop_still(self) -> None:
+        if self._still:
+            self._still.target.release()
+        self._still = None

@@ -1,0 +1,158 @@
+"""Outlines, ambient occlusion and sun shadows, from the surfaces that a target has been marked with.
+
+Each depends only on the pixels within `margin` and on the scene, so parts meet without a seam.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from isogl.gl.batches import Shot
+from isogl.gl.device import MULTIPLY
+from isogl.gl.director import Director, hull_of
+from isogl.gl.painter import Painter
+from isogl.gl.stage import DEEPEST_SLAB
+from isogl.gl.target import Scratch, Target
+from isogl.scene.layers import Layers
+from isogl.scene.scene import Scene
+from isogl.space.arrays import Array
+from isogl.space.boxes import Rect
+from isogl.space.view import View
+from isogl.style import Style
+
+_SUN = np.array([-0.62, 0.83])
+"""Tiles along the viewer's x and y toward the sun, for one of height. It stands to the left."""
+_BAND = 640
+"""Pixels of height whose shadows come from one picture of the sun's."""
+_SHADOW_BLUR = 2.0
+
+
+def occlusion_radius(view: View) -> float:
+    """In pixels: about a tile, but enough to show relief from far out."""
+    return min(max(view.tile_w * 0.9, 10), 30)
+
+
+def margin(style: Style, view: View) -> int:
+    """How many pixels around a pixel its light depends on, shadows aside."""
+    return math.ceil(occlusion_radius(view)) + 1 if style.occlusion else 3 * style.is_lit
+
+
+def sun_direction(view: View) -> Array:
+    return np.append(_SUN @ view.turn, 1.0)
+
+
+def with_shadows(boxes: Array, view: View, floor: float) -> Array:
+    """Boxes grown to hold the shadows that they cast down to `floor`."""
+    fall = (boxes[:, 5:] - floor) * -sun_direction(view)
+    low = boxes[:, :3] + np.minimum(fall, 0)
+    low[:, 2] = floor
+    return np.concatenate([low, boxes[:, 3:] + np.maximum(fall, 0)], axis=1)
+
+
+class Lighting:
+    """Darkens a target's colours. `view` and `rect` are in pixels of `samples` samples a side."""
+
+    def __init__(self, painter: Painter, style: Style) -> None:
+        self._painter, self._style = painter, style
+        self._samples = 2 if style.antialias else 1
+        self._features = ["SUPERSAMPLE"] if style.antialias else []
+        self._director = Director()
+        self._sun_picture = Scratch(painter.device.context)
+
+    def release(self) -> None:
+        self._sun_picture.release()
+
+    def apply(self, scene: Scene, view: View, target: Target, rect: Rect) -> None:
+        style, samples = self._style, self._samples
+        inputs = {"surfaces": target["surface"], "pixel_height": 1 / view.scale[2]}
+        effects = [name.upper() for name in ("outline", "occlusion") if getattr(style, name)]
+        if effects:
+            radius = occlusion_radius(view)
+            self._aim(target, rect)
+            self._painter.device.cover(
+                "relief",
+                self._features + effects,
+                to_ground=tuple((view.to_ground / samples).T.ravel()),
+                toward=tuple(view.direction),
+                outline=style.outline,
+                occlusion=style.occlusion,
+                radius=radius * samples,
+                reach=radius / view.tile_w * 4,
+                **inputs,
+            )
+        if style.shadows:
+            for band in self._bands(scene, view, target, rect):
+                self._shadow(scene, view, target, rect, band, inputs)
+
+    def _aim(self, target: Target, rect: Rect) -> None:
+        samples = Rect(*(side * self._samples for side in rect))
+        self._painter.device.aim(target.framebuffer("color"), samples, blend=MULTIPLY)
+
+    def _bands(
+        self, scene: Scene, view: View, target: Target, rect: Rect
+    ) -> list[tuple[float, float]]:
+        """Spans of height, counted from the scene's floor, that hold every sample."""
+        hull, pixel = hull_of(scene), 1 / float(view.scale[2])
+        low, high, step = (
+            -pixel,
+            min(float(hull[5]), view.cut) - float(hull[2]) + pixel,
+            _BAND * pixel,
+        )
+        if high - low <= step:
+            return [(low, high)]
+        # A tall scene shows few of its heights at once, so one readback saves many sun pictures.
+        viewport = Rect(*(side * self._samples for side in rect)).viewport
+        data = target.framebuffer("surface").read(viewport, components=2, dtype="u4")
+        surface = np.frombuffer(data, np.uint32).reshape(-1, 2)
+        heights = surface[:, 0].view(np.float32)[surface[:, 1] >= 1 << 31]
+        bands = []
+        while len(heights):
+            low = float(heights.min())
+            high = min(low + step, float(heights.max()))
+            bands.append((low - max(pixel, abs(low) * 1e-6) * (not bands), high))
+            heights = heights[heights > high]
+        return bands
+
+    def _shadow(
+        self,
+        scene: Scene,
+        view: View,
+        target: Target,
+        rect: Rect,
+        band: tuple[float, float],
+        inputs: dict[str, Any],
+    ) -> None:
+        hull, pixel = hull_of(scene), 1 / float(view.scale[2])
+        floor, sun = float(hull[2]), sun_direction(view)
+        linear = np.column_stack([view.linear[:, :2], -view.linear[:, :2] @ sun[:2]])
+        lean = linear[:, 2] - view.linear[:, 2]
+        shifts = np.outer(np.add(band, floor), lean)
+        # Moved by whole pixels only, so that every part of a picture sees the same texels.
+        corner = np.floor(rect[:2] + shifts.min(0)) - 4
+        width, height = (np.ceil(rect[2:] + shifts.max(0)) + 4 - corner).astype(int).tolist()
+        seen = Rect(0, 0, width, height)
+        sun_view = View(linear, view.origin - corner, view.turn, view.cut)
+        low = floor + band[0] - 64 * pixel
+        heights = low, min(max(float(hull[5]), low) + pixel, low + DEEPEST_SLAB * pixel / 2)
+        picture = self._sun_picture.at_least(seen.size)
+        rows = scene.table.select(sun_view.beam_of(seen), view.cut)
+        stage = self._director.stage(hull, sun_view, picture.size, seen, heights)
+        casters = Layers.of(scene.table, rows)._replace(lines=rows[:0])
+        self._painter.clear(picture, seen, "depth")
+        self._painter.opaque(Shot(scene, stage, picture, seen), casters, ())
+        self._aim(target, rect)
+        self._painter.device.cover(
+            "shadow",
+            self._features,
+            sun_depth=picture["depth"],
+            band=band,
+            sun_heights=(heights[0] - floor, heights[1] - floor),
+            sun_offset=tuple(shifts[0] - corner),
+            lean=tuple(lean),
+            to_ground=tuple(view.to_ground.T.ravel()),
+            sun=tuple(sun),
+            shadows=self._style.shadows,
+            radius=_SHADOW_BLUR if self._style.antialias else 1.0,
+            **inputs,
+        )

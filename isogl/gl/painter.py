@@ -1,0 +1,210 @@
+"""The passes that draw rows into a rectangle: opaque things, translucent things, maps, labels."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from isogl.geometry import solids
+from isogl.geometry.billboards import Billboards
+from isogl.gl.batches import Batches, Shot
+from isogl.gl.board_batches import HARD, PAINTED, SOFT, TILE_BIASES
+from isogl.gl.device import OVER, Batch, Device
+from isogl.gl.target import Target
+from isogl.scene.layers import Layers, blend_order
+from isogl.shapes.base import Kind
+from isogl.space.arrays import Array
+from isogl.space.boxes import Rect
+
+_FAR = 1 - 2.0**-23
+"""The depth of an empty pixel. Shaders give a miss the depth 1, which fails against it."""
+_LOOSE_SLACKS = 4.0
+_CLEAR = (0.0, 0.0, 0.0, 0.0)
+
+
+class Painter:
+    """Draws in a device's context, which must be current."""
+
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self._batches = Batches(device)
+
+    def release(self) -> None:
+        self._batches.release()
+
+    def clear(
+        self, target: Target, rect: Rect, *names: str, color: tuple[float, ...] = _CLEAR
+    ) -> None:
+        """Empty a rectangle of some of a target's textures."""
+        framebuffer = target.framebuffer(*names)
+        self.device.aim(framebuffer, rect, depth="1")
+        if rect == target.rect and {"color", "film", "layer", "depth"}.issuperset(names):
+            framebuffer.clear(color=color, depth=_FAR)
+        else:
+            self.device.cover("fill", color=color)
+        if rect.area > 1 << 18:
+            self.device.context.hand_over()
+
+    def opaque(
+        self, shot: Shot, layers: Layers, into: tuple[str, ...], under: Target | None = None
+    ) -> None:
+        """Draw the lines, then the rest in the order of insertion, so that the later shows on a tie.
+
+        under: the layer that the target is a copy of, if these rows are out of turn.
+        """
+        device, (_, stage, target, rect) = self.device, shot
+        features = ["MARKS"] if "order" in into else []
+        if len(layers.lines):
+            # Lines meet each other where they truly are, and then are lifted against faces.
+            for names, lifted in ((into, 0.0), ((), 1.0)):
+                device.aim(target.framebuffer(*names, "depth"), rect, depth="<=")
+                for batch in self._batches.of(shot, layers.lines, blended=False):
+                    device.draw(stage, batch, features if names else (), lifted=lifted)
+        framebuffer = target.framebuffer(*into, "depth")
+        device.aim(framebuffer, rect, depth="<=")
+        ties = {"under_order": under["order"], "tie_weight": 1.0} if under else {}
+        features += ["TIES"] if under else []
+        for batch in self._batches.of(shot, layers.solid, blended=False):
+            if batch.is_loose:
+                # Whatever is within a rounding error of the nearest face is drawn again, in order.
+                device.draw(stage, batch, features, lift=-_LOOSE_SLACKS, **ties)
+                framebuffer.depth_mask = False
+                device.draw(stage, batch, features, lift=_LOOSE_SLACKS, **ties)
+                framebuffer.depth_mask = True
+            else:
+                device.draw(stage, batch, features, **ties)
+
+    def blended(self, shot: Shot, rows: Array, ties: bool, features: tuple[str, ...] = ()) -> None:
+        """Blend translucent rows into the film, far to near, behind and before what is opaque.
+
+        ties: whether the target's order is drawn, to settle faces in one plane with opaque ones.
+        """
+        scene, stage, target, rect = shot
+        sequence, tangle = blend_order(scene.table, rows, stage.view)
+        features = (*features, "BLEND", "TIES") if ties else (*features, "BLEND")
+        uniforms = {"under_order": target["order"], "tie_weight": 2.0} if ties else {}
+        start, stop, _ = tangle.indices(len(sequence))
+        for part, is_tangled in (
+            (sequence[:start], 0),
+            (sequence[start:stop], 1),
+            (sequence[stop:], 0),
+        ):
+            if len(part) and is_tangled:
+                self._peel(shot, np.sort(part), features, uniforms)
+            elif len(part):
+                film = target.framebuffer("film", "depth")
+                self.device.aim(film, rect, depth="<=", write_depth=False, blend=OVER)
+                for batch in self._batches.of(shot, part, blended=True):
+                    self.device.draw(stage, batch, features, **uniforms)
+
+    def _peel(
+        self, shot: Shot, rows: Array, features: tuple[str, ...], uniforms: dict[str, Any]
+    ) -> None:
+        """Blend rows that no order gets right: each pass finds every pixel's next farthest face."""
+        device, (scene, stage, target, rect) = self.device, shot
+        rect = rect.within(_pixels_of(shot, rows))
+        if not rect.area:
+            return
+        shot = shot._replace(rect=rect)
+        # The atlas and the models' meshes may be replaced while batches are made.
+        reusable = not np.isin(scene.table.kind[rows], (Kind.SPRITE, Kind.PLACED)).any()
+        kept = list(self._batches.of(shot, rows, blended=True)) if reusable else None
+        last, current = "peeled", "peeling"
+        self.clear(target, rect, "layer", last, "layer_depth")
+        while True:
+            self.clear(target, rect, "layer", current, "layer_depth")
+            device.aim(target.framebuffer("layer", current, "layer_depth"), rect, depth="<")
+            sources = {"peeled": target[last], "under_depth": target["depth"]}
+            with device.counter:
+                for batch in kept or self._batches.of(shot, rows, blended=True):
+                    device.draw(stage, batch, (*features, "PEEL"), **uniforms, **sources)
+            if not device.counter.samples:
+                return
+            device.aim(target.framebuffer("film"), rect, blend=OVER)
+            device.cover("copy", layer=target["layer"])
+            last, current = current, last
+
+    def stamp(self, shot: Shot, rows: Array, into: tuple[str, ...], in_order: bool) -> None:
+        """Draw blended rows as if they were opaque, so that the marks say what is in front.
+
+        in_order: let sprites cover each other as they are painted, and leave their depth out.
+        """
+        scene, stage, target, rect = shot
+        sprites = scene.table.kind[rows] == Kind.SPRITE
+        framebuffer = target.framebuffer(*into, "depth")
+        self.device.aim(framebuffer, rect, depth="<=")
+        for batch in self._batches.of(shot, rows[~sprites], blended=True):
+            self.device.draw(stage, batch, ["MARKS"])
+        rows = rows[sprites]
+        if in_order:
+            rows = blend_order(scene.table, rows, stage.view).sequence
+            self.device.aim(framebuffer, rect, depth="<=", write_depth=False)
+        for batch in self._batches.of(shot, rows, blended=True):
+            self.device.draw(stage, batch, ["MARKS"])
+
+    def erase_film(self, shot: Shot) -> None:
+        """Take farther slabs' translucent things away where this slab has something opaque."""
+        self.device.aim(
+            shot.target.framebuffer("film", "depth"), shot.rect, depth=">", write_depth=False
+        )
+        self.device.cover("fill", color=_CLEAR)
+
+    def labels(self, shot: Shot, rows: Array) -> None:
+        """Paint labels into the target's layer, alone."""
+        self.clear(shot.target, shot.rect, "layer")
+        self.device.aim(shot.target.framebuffer("layer"), shot.rect, blend=OVER)
+        for batch in self._batches.of(shot, rows, blended=True):
+            self.device.draw(shot.stage, batch, ["PAINT"])
+
+    def tiles(self, shot: Shot, boards: list[Billboards]) -> None:
+        """Paint maps' tiles in their own order."""
+        self.device.aim(shot.target.framebuffer("color"), shot.rect, blend=OVER)
+        for batch in self._tile_batches(shot, boards):
+            self.device.draw(shot.stage, batch, ["PAINT"])
+
+    def tile_depths(self, shot: Shot, boards: list[Billboards]) -> None:
+        """Let tiles hide shapes where they are opaque."""
+        self.device.aim(shot.target.framebuffer("depth"), shot.rect, depth="<=")
+        for batch in self._tile_batches(shot, boards):
+            self.device.draw(shot.stage, batch, alphas=HARD, biases=TILE_BIASES)
+
+    def tile_veils(self, shot: Shot, boards: list[Billboards]) -> None:
+        """Blend tiles' soft pixels over the shapes that are marked behind them."""
+        _, stage, target, rect = shot
+        self.device.aim(
+            target.framebuffer("film", "depth"), rect, depth="<=", write_depth=False, blend=OVER
+        )
+        for batch in self._tile_batches(shot, boards):
+            self.device.draw(
+                stage,
+                batch,
+                ["BLEND", "VEIL"],
+                alphas=SOFT,
+                biases=TILE_BIASES,
+                under_order=target["order"],
+            )
+
+    def tile_marks(self, shot: Shot, boards: Billboards, row: int, into: tuple[str, ...]) -> None:
+        """Mark the pixels that a map paints as its row's."""
+        self.device.aim(shot.target.framebuffer(*into, "depth"), shot.rect, depth="<=")
+        for batch in self._batches.of_boards(shot, boards, row + 1):
+            self.device.draw(shot.stage, batch, ["MARKS"], alphas=PAINTED, biases=TILE_BIASES)
+
+    def _tile_batches(self, shot: Shot, boards: list[Billboards]) -> Iterator[Batch]:
+        for tiles in boards:
+            yield from self._batches.of_boards(shot, tiles, 0)
+
+
+def _pixels_of(shot: Shot, rows: Array) -> Rect:
+    table, view = shot.scene.table, shot.stage.view
+    extent = view.extents(table.box[rows])
+    reach = table.reach(view) + 1
+    bounds = np.append(extent[:, :2].min(0) - reach, extent[:, 2:].max(0) + reach)
+    return Rect(*bounds.clip(-1e9, 1e9).astype(int).tolist())
+
+
+def tiles_in(shot: Shot) -> list[Billboards]:
+    """The tiles of each map that reach a shot's rectangle."""
+    view = shot.stage.view
+    boards = [backdrop.billboards(view, shot.rect) for backdrop in shot.scene.backdrops.values()]
+    return boards if view.cut == np.inf else [b.take(solids.below(b.box, view.cut)) for b in boards]

@@ -1,0 +1,57 @@
+"""From a target's marks to depth, normal and id images."""
+
+import numpy as np
+
+from isogl.gl.director import hull_of
+from isogl.scene.scene import Scene
+from isogl.shapes.base import Kind
+from isogl.space.arrays import Array
+from isogl.space.boxes import Rect
+from isogl.space.view import NUDGE, View
+
+
+def decode_marks(
+    scene: Scene, view: View, rect: Rect, order: Array, surface: Array
+) -> tuple[Array, Array, Array, Array]:
+    """The depth, normal, id and index images that `offscreen.Passes` describes."""
+    table, drawn = scene.table, order > 0
+    rows, (height_bits, normal_bits) = order[drawn].astype(np.int64) - 1, surface[drawn].T
+    heights = height_bits.view(np.float32) + hull_of(scene)[2]
+    normals = ((normal_bits[:, None] >> np.array([0, 10, 20], np.uint32) & 1023) - 511.0) / 511
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    ids = table.owner[rows]
+    used, which = np.unique(ids, return_inverse=True)
+    entries = [scene.entries[id] for id in used.tolist()]
+    first = np.array([entry.first for entry in entries], int)[which]
+    each = np.array([entry.shape.rows_each for entry in entries], int)[which]
+    indices = np.where(table.kind[rows] == Kind.MAP, -1, (rows - first) // each)
+    if any(entry.surface for entry in entries):
+        screen = np.argwhere(drawn)[:, ::-1] + rect[:2] + 0.5
+        for number, entry in enumerate(entries):
+            if entry.surface:
+                own = which == number
+                indices[own] = _cells(
+                    scene, view, entry.first, screen[own], heights[own], normals[own]
+                )
+    images = []
+    for values, empty in ((heights, np.nan), (normals, 0.0), (ids, -1), (indices, -1)):
+        image = np.full(order.shape + values.shape[1:], empty)
+        image[drawn] = values
+        images.append(image)
+    return images[0], images[1], images[2], images[3]
+
+
+def _cells(
+    scene: Scene, view: View, row: int, screen: Array, heights: Array, normals: Array
+) -> Array:
+    """The flat index of the cell of a grid at each pixel."""
+    grid = scene.surface_of(row).grid
+    points = (
+        view.ground(screen + NUDGE) + heights[:, None] * view.direction - grid.pos
+    ) / grid.cell
+    # A face lies between two cells, and its normal says which is its own. A cap may lie within one.
+    depth = np.where(np.abs(points - points.round()) < 0.01, 0.5, 0) * normals
+    cells = np.floor(points - depth).astype(np.int64).clip(0, None)
+    cells = np.minimum(cells, np.ceil(grid.extent[3:]).astype(np.int64) - 1)
+    axes = np.argsort(grid.AXES)
+    return np.ravel_multi_index(cells.T[axes], grid.stored[grid.CELLS].shape[: len(axes)])

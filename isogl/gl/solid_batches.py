@@ -1,0 +1,131 @@
+"""Draw calls for rows of solids."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from isogl.geometry import solids
+from isogl.geometry.cache import BoundedCache
+from isogl.geometry.cells import Cells
+from isogl.gl import vertices
+from isogl.gl.device import Batch, Device, Mesh
+from isogl.gl.stage import Lattice, Stage
+from isogl.gl.vertices import Placement
+from isogl.scene.table import PAGE, Table
+from isogl.space.arrays import Array
+from isogl.space.boxes import Rect
+
+CACHE_BYTES = 256 << 20
+_LARGEST_SPECK = 40
+"""Pixels. Solids that are usually smaller are drawn faster as specks than as faces."""
+_SOLIDS_AT_ONCE = 8192
+
+
+class _Page(NamedTuple):
+    """Specks that stay on the GPU, and what they were made from."""
+
+    stamp: int
+    lattice: Lattice
+    rows: Array
+    largest: Array
+    batch: Batch
+
+
+class SolidBatches:
+    """Turns solids into draw calls. Pages of specks are kept, for a zoom or a turn to reuse."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._pages: BoundedCache[int, _Page] = BoundedCache(CACHE_BYTES, _release)
+
+    def release(self) -> None:
+        self._pages.clear()
+
+    def of(
+        self, table: Table, rows: Array, stage: Stage, rect: Rect, blended: bool
+    ) -> Iterator[Batch]:
+        """Opaque rows must ascend. Blended ones are drawn in the order given."""
+        sample = table.box[rows[:: len(rows) // 64 + 1]]
+        sizes = np.sort(vertices.pixel_size(sample[:, 3:] - sample[:, :3], stage.view), axis=0)
+        width, height = sizes[len(sizes) // 2].tolist()
+        part = vertices.part_size(width)
+        if blended or max(width, height) < _LARGEST_SPECK:
+            paged = not blended and len(rows) > _SOLIDS_AT_ONCE
+            starts = np.arange(0, len(table), PAGE)
+            cuts = np.searchsorted(rows, starts[1:]) if paged else range(PAGE, len(rows), PAGE)
+            for page in np.split(rows, cuts) if len(cuts) else [rows]:
+                if len(page):
+                    keep = paged and len(page) > _SOLIDS_AT_ONCE
+                    yield self._specks(table, page, stage, rect, part, keep)
+        else:
+            for start in range(0, len(rows), _SOLIDS_AT_ONCE):
+                some = rows[start : start + _SOLIDS_AT_ONCE]
+                yield _faces(table, some, stage) or self._specks(
+                    table, some, stage, rect, 64, False
+                )
+
+    def _specks(
+        self, table: Table, rows: Array, stage: Stage, rect: Rect, part: int, keep: bool
+    ) -> Batch:
+        uniforms = Placement().uniforms(rect, part)
+        number = int(rows[0]) // PAGE
+        page = self._pages.get(number) if keep else None
+        if (
+            page
+            and (page.stamp, page.lattice) == (table.stamps[number], stage.lattice)
+            and vertices.pixel_size(page.largest, stage.view).max() < part - 1
+            and np.array_equal(page.rows, rows)
+        ):
+            return page.batch._replace(uniforms=uniforms)
+        box, kind = table.box.take(rows, 0), table.kind.take(rows)
+        box -= stage.box_anchor
+        each = [(vertices.ORDERS, (rows + 1).astype(np.uint32))]
+        if kind.any():
+            each.append((vertices.WALLS, vertices.wall_records(box, kind, stage)))
+        shading = table.shadings(rows).astype(np.float32)
+        alike = [(vertices.ONE_SHADING, shading)] if len(shading) == 1 else []
+        each += [] if alike else [(vertices.SHADINGS, shading)]
+        stage.lattice.snap(box)
+        largest = np.array([(box[:, axis + 3] - box[:, axis]).max() for axis in range(3)])
+        oversize = vertices.pixel_size(largest, stage.view).max() >= part - 1
+        if oversize:
+            box.clip(-stage.lattice.reach, stage.lattice.reach, out=box)
+            np.minimum(box[:, 5], stage.view.cut - stage.anchor[2], out=box[:, 5])
+        cells = Cells.of(box, table.color.take(rows), 0)
+        if oversize:
+            cells, source = vertices.in_parts(cells, box, stage, rect, part)
+            each = [(layout, data.take(source, 0)) for layout, data in each]
+        buffers = [(vertices.SPECKS, cells.records), *each, *alike]
+        features = vertices.SLANTED if kind.any() else frozenset()
+        batch = Batch("speck", len(cells.records), buffers, features, uniforms)
+        if keep and not oversize:
+            mesh = Mesh(self._device.gl, (layout for layout, _ in buffers)).fill(buffers)
+            batch = batch._replace(vertices=(), mesh=mesh)
+            page = _Page(table.stamps[number], stage.lattice, rows.astype(np.int32), largest, batch)
+            self._pages.put(number, page, sum(data.nbytes for _, data in buffers) + 4 * len(rows))
+        return batch
+
+
+def _release(page: _Page) -> None:
+    assert page.batch.mesh
+    page.batch.mesh.release()
+
+
+def _faces(table: Table, rows: Array, stage: Stage) -> Batch | None:
+    """Tessellate solids; or None if a slanted one would have to be cut, which a speck can be."""
+    view, reach = stage.view, stage.lattice.reach
+    exact, kind = table.box.take(rows, 0) - stage.box_anchor, table.kind.take(rows)
+    top = min(reach, view.cut - stage.anchor[2])
+    box = np.minimum(np.maximum(exact, -reach), (reach, reach, top) * 2)
+    has_slants = kind.any()
+    if has_slants and (box != exact)[kind != solids.BRICK].any():
+        return None
+    faces = solids.tessellate(box, kind, view.direction)
+    slants = vertices.slant_planes(faces.slants(), stage) if has_slants else None
+    stage.lattice.snap(faces.box)
+    order = vertices.near_to_far(faces, slants, view)
+    faces, slants = faces.take(order), None if slants is None else slants[order]
+    rows = rows[faces.source]
+    shading = table.shadings(rows) if len(rows) else np.ones((1, 3))
+    return vertices.face_batch(faces, table.color[rows], rows + 1, shading, stage, slants)

@@ -1,0 +1,95 @@
+"""Textures that are drawn into."""
+
+import moderngl
+
+from isogl.errors import DriverError
+from isogl.gl.context import Context
+from isogl.gl.stage import OVERSCAN
+from isogl.space.arrays import Size
+from isogl.space.boxes import Rect
+
+_FORMATS = {  # components and moderngl type
+    "color": (4, "f1"),
+    "order": (1, "u4"),  # the row that a pixel shows, plus 1
+    "surface": (2, "u4"),  # see surface.glsl
+    "film": (4, "nu2"),  # translucent things; 8 bits would lose the faint ones
+    "layer": (4, "nu2"),
+    "peeled": (2, "u4"),
+    "peeling": (2, "u4"),
+}
+MARKED = "color", "order", "surface"
+
+
+class Target:
+    """Named textures of one size, top row first. Each is made when first asked for."""
+
+    def __init__(self, context: Context, size: Size) -> None:
+        self._context, self._gl = context, context.gl
+        self.size = size
+        self.rect = Rect(0, 0, *size)
+        self.textures: dict[str, moderngl.Texture] = {}
+        self._framebuffers: dict[tuple[str, ...], moderngl.Framebuffer] = {}
+
+    def __getitem__(self, name: str) -> moderngl.Texture:
+        if name not in self.textures:
+            if name.endswith("depth"):
+                texture = self._gl.depth_texture(self.size)
+                texture.compare_func = ""
+            else:
+                components, dtype = _FORMATS[name]
+                texture = self._gl.texture(self.size, components, dtype=dtype)
+            texture.filter = moderngl.NEAREST, moderngl.NEAREST
+            self.textures[name] = texture
+        return self.textures[name]
+
+    def framebuffer(self, *names: str) -> moderngl.Framebuffer:
+        """The framebuffer with these textures; a depth texture's name ends in "depth"."""
+        if names not in self._framebuffers:
+            colors = [self[name] for name in names if not name.endswith("depth")]
+            depth = next((self[name] for name in names if name.endswith("depth")), None)
+            try:
+                framebuffer = self._gl.framebuffer(colors, depth)
+            except moderngl.Error as error:
+                width, height = self.size
+                cause = f"{self._gl.error}: {error}"
+                raise DriverError(f"cannot draw at {width}x{height} px ({cause})") from error
+            framebuffer.viewport = self.rect.grown(OVERSCAN).viewport
+            self._framebuffers[names] = framebuffer
+        return self._framebuffers[names]
+
+    def copy(self, rect: Rect, to: "Target", x: int, y: int) -> None:
+        """Copy a rectangle of every texture, moved by (x, y), without leaving the GPU."""
+        buffer = self._gl.buffer(reserve=rect.area * 4)
+        for name in self.textures.keys() & {"color", "order", "depth"}:
+            components, dtype = _FORMATS.get(name, (1, "f4"))
+            attachment = -1 if name == "depth" else 0
+            self.framebuffer(name).read_into(
+                buffer, rect.viewport, components, attachment, dtype=dtype
+            )
+            to[name].write(buffer, rect.moved(x, y).viewport)
+        buffer.release()
+
+    def release(self) -> None:
+        self._context.home.use()  # moderngl goes back to the last framebuffer after making one
+        for resource in (*self._framebuffers.values(), *self.textures.values()):
+            resource.release()
+        self._framebuffers.clear()
+        self.textures.clear()
+
+
+class Scratch:
+    """A target for passing use, which grows to the largest size that has been asked for."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._target = Target(context, (0, 0))
+
+    def at_least(self, size: Size) -> Target:
+        width, height = self._target.size
+        if size[0] > width or size[1] > height:
+            self._target.release()
+            self._target = Target(self._context, (max(size[0], width), max(size[1], height)))
+        return self._target
+
+    def release(self) -> None:
+        self._target.release()

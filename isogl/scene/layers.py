@@ -1,0 +1,55 @@
+"""Which rows go into which pass of a picture, and in what order the translucent ones do."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from isogl.geometry.cells import OPAQUE
+from isogl.geometry.order import Order, paint_order
+from isogl.scene.table import Table
+from isogl.shapes.base import Kind
+from isogl.shapes.sprite import sprite_billboards
+from isogl.space.arrays import Array
+from isogl.space.view import View
+
+
+class Layers(NamedTuple):
+    """Ascending rows. A grid or a model with translucent parts is both solid and blended."""
+
+    lines: Array
+    solid: Array
+    blended: Array
+    labels: Array
+
+    @classmethod
+    def of(cls, table: Table, rows: Array) -> "Layers":
+        none = rows[:0]
+        if table.is_plain:
+            return cls(none, rows, none, none)
+        kind, opaque = table.kind.take(rows), table.color.take(rows) >= OPAQUE
+        label = kind == Kind.LABEL
+        return cls(
+            lines=rows[opaque & (kind == Kind.LINE)],
+            solid=rows[(opaque & (kind < Kind.LINE)) | (kind >= Kind.GRID)],
+            blended=rows[(~opaque | (kind == Kind.SPRITE)) & ~label],
+            labels=rows[label],
+        )
+
+
+def blend_order(table: Table, rows: Array, view: View) -> Order:
+    """Ascending blended rows, far to near. Those in the tangle must be sorted pixel by pixel."""
+    kind, box = table.kind[rows], table.box[rows]
+    line, sprite = kind == Kind.LINE, kind == Kind.SPRITE
+    if line.all():
+        return Order(
+            rows[np.argsort((box[:, :3] + box[:, 3:]) @ (*view.turn.sum(0), 1), kind="stable")],
+            slice(0),
+        )
+    # A box says little about where a line runs, or in what order a turned model's faces lie.
+    if line.any() or (kind == Kind.PLACED).any():
+        return Order(rows, slice(0, len(rows)))
+    extents = view.extents(box)
+    if sprite.any():
+        extents[sprite] = sprite_billboards(table.take(rows[sprite]), rows[sprite], view).extents()
+    sequence, tangle = paint_order(box, view, extents, whole=sprite)
+    return Order(rows[sequence], tangle)

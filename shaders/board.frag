@@ -1,0 +1,50 @@
+#version 330 core
+// board.frag: one texel of a picture, at the depth that Billboards.heights describes.
+//
+// The art-space point is the same for every picture on a pixel, so tiles that fit leave no seam.
+//
+// PAINT: colour only, for a map's tiles and for labels, which have an order of their own.
+// VEIL:  only where a shape was drawn, to put a tile's soft edge back over it.
+
+#include "stage.glsl"
+#ifdef PAINT
+out vec4 out_color;
+#else
+#include "emit.glsl"
+#endif
+
+flat in vec4 v_to_texel;
+flat in vec4 v_slot;
+flat in vec4 v_tint;
+flat in vec4 v_near;
+flat in vec4 v_far;
+flat in float v_ceiling;
+flat in uint v_order;
+
+uniform sampler2D atlas;
+uniform vec4 to_art;     // the pixel of art space's origin, then art units for a pixel
+uniform vec2 alphas;     // the least and the greatest alpha that is drawn
+#ifdef VEIL
+uniform usampler2D under_order;
+#endif
+
+void main() {
+    vec2 art = (gl_FragCoord.xy - to_art.xy) * to_art.zw - vec2(v_near.w, v_far.w);
+    vec2 texel = vec2(dot(v_to_texel.xy, art), dot(v_to_texel.zw, art));
+    bool hit = texel.x >= 0.0 && texel.y >= 0.0 && texel.x < v_slot.z && texel.y < v_slot.w;
+    vec4 color = texelFetch(atlas, ivec2(v_slot.xy) + ivec2(hit ? texel : vec2(0.0)), 0) * v_tint;
+#ifdef PAINT
+    color.a = hit ? color.a : 0.0;
+    out_color = vec4(color.rgb * color.a, color.a);
+#else
+    hit = hit && color.a >= alphas.x && color.a <= alphas.y;
+#ifdef VEIL
+    hit = hit && texelFetch(under_order, ivec2(gl_FragCoord.xy), 0).x != 0u;
+#endif
+    vec3 steps = axis_steps(gl_FragCoord.xy - anchor_pixel);
+    vec3 near = v_near.xyz + steps;
+    float entry = least(near), depth = min(max(entry, greatest(v_far.xyz + steps)), v_ceiling);
+    vec2 slope = depth == near.x ? wall_slopes.xz : depth == near.y ? wall_slopes.yw : vec2(0.0);
+    emit(hit, depth, slope, color, v_order, false);
+#endif
+}

@@ -1,0 +1,61 @@
+// emit.glsl: the end of every fragment shader that draws a shape.
+//
+// TIES:  the shape goes over a finished layer, whose `order` settles shared planes.
+// BLEND: write premultiplied colour, for ONE, ONE_MINUS_SRC_ALPHA.
+// SLAB:  leave out what is nearer than this slab of depth.
+// MARKS: also write the shape's order, and its height and normal.
+// PEEL:  keep only what is nearer than the layer peeled last; the farthest of that wins.
+
+#include "surface.glsl"
+
+layout(location = 0) out vec4 out_color;
+#ifdef MARKS
+layout(location = 1) out uint out_order;
+layout(location = 2) out uvec2 out_surface;
+#endif
+#ifdef TIES
+uniform usampler2D under_order;
+uniform float tie_weight;
+#endif
+#ifdef PEEL
+uniform sampler2D under_depth;
+uniform usampler2D peeled;
+layout(location = 1) out uvec2 out_peeled;
+#endif
+
+vec3 normal_from(vec2 slope) {
+    vec2 rise = vec2(dot(slope, to_pixels.xy), dot(slope, to_pixels.zw)) / depth_scale;
+    return normalize(vec3(-rise, 1.0 + dot(rise, toward.xy)));
+}
+
+// `slope` is the step in depth for a pixel right and down. A miss gets a depth that fails the
+// test, which costs a software rasteriser less than `discard`.
+void emit(bool hit, float depth, vec2 slope, vec4 color, uint order, bool is_face) {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    float tested = depth;
+#ifdef TIES
+    bool later = order > texelFetch(under_order, pixel, 0).x;
+    if (is_face) tested += (later ? tie_weight : -tie_weight) * slack(slope);
+#endif
+    float window = depth_base - tested * DEPTH_UNIT;
+#ifdef SLAB
+    hit = hit && window >= 0.0;
+#endif
+#ifdef PEEL
+    uvec2 last = texelFetch(peeled, pixel, 0).xy;
+    float last_depth = uintBitsToFloat(last.x);
+    hit = hit && window <= texelFetch(under_depth, pixel, 0).x
+        && (last.y == 0u || depth > last_depth || (depth == last_depth && order > last.y));
+    out_peeled = uvec2(floatBitsToUint(depth), order);
+    window = min(1.0 - depth_base + depth * DEPTH_UNIT, 1.0 - 2.0 * DEPTH_UNIT);
+#endif
+#ifdef BLEND
+    color.rgb = min(color.rgb, 1.0) * color.a;
+#endif
+#ifdef MARKS
+    out_order = order;
+    out_surface = pack_surface(depth / depth_scale + anchor_height, normal_from(slope), is_face);
+#endif
+    out_color = color;
+    gl_FragDepth = hit ? window : 1.0;
+}

@@ -1,0 +1,81 @@
+#version 330 core
+// speck.vert: a whole solid as one square point. Pairs with speck.frag.
+//
+// A solid of a few pixels costs far less so than as six triangles. One that is larger than
+// `part_size` comes several times, each time for another square of the screen.
+//
+// SLANTED: solids are carved out of their boxes by up to four planes.
+
+#include "stage.glsl"
+#include "light.glsl"
+
+in vec3 low;
+in vec3 high;
+in uint color;
+in uint bits;  // exposed sides | part's column << 8 | part's row << 20
+in uint order;
+in vec3 shading;
+
+// A grid's cells are placed here: the whole cells first, so that no precision is lost.
+uniform vec3 whole_cells;
+uniform vec3 cell_size;
+uniform vec3 remainder;
+uniform vec4 region;
+uniform float part_size;
+
+flat out vec4 v_near;  // w: the colour's red, green and blue
+flat out vec4 v_far;   // w: its alpha
+flat out vec3 v_shades;  // of the x, y and z faces; below 0 for one that is not drawn
+flat out uint v_order;
+
+#ifdef SLANTED
+in vec4 wall_0;
+in vec4 wall_1;
+in vec4 wall_2;
+in vec4 wall_3;
+in vec4 ramps;  // 1 for a wall that is lit as a top
+flat out vec4 v_walls[4];  // w: the shade, or below 0 for a wall that looks away
+
+vec4 wall(vec4 plane, vec3 side, float is_ramp) {
+    float facing = dot(plane.xyz, toward);
+    if (facing == 0.0) return vec4(0.0, 0.0, plane.w < 0.0 ? -ENDLESS : ENDLESS, 0.0);
+    float shade = shade_of(is_ramp > 0.0 ? vec3(0, 0, 1) : side, shading);
+    return vec4(depth_plane(plane.xyz, plane.w), facing > 0.0 ? shade : -1.0);
+}
+#endif
+
+void main() {
+    vec3 box_low = (low + whole_cells) * cell_size + remainder;
+    vec3 box_high = (high + whole_cells) * cell_size + remainder;
+    box_high.z = min(box_high.z, cut);
+
+    vec3 half_size = (box_high - box_low) * 0.5;
+    vec2 centre = (to_clip * vec4(box_low + half_size, 1.0)).xy;
+    centre = (centre - pixel_to_clip.zw) / pixel_to_clip.xy;
+    vec2 reach = abs(to_pixels.xy) * half_size.x + abs(to_pixels.zw) * half_size.y
+        + abs(to_pixels.xy * toward.x + to_pixels.zw * toward.y) * half_size.z + 0.01;
+    vec2 first = max(ceil(centre - reach - 0.5), region.xy);
+    first += vec2(ivec2(bits >> 8 & 4095u, bits >> 20)) * part_size;
+    vec2 count = min(min(floor(centre + reach + 0.5), region.zw) - first, part_size);
+    float size = max(count.x, count.y);
+    bool covers = min(count.x, count.y) > 0.0;
+    gl_PointSize = covers ? size : 1.0;
+    vec2 place = covers ? first + size * 0.5 : vec2(-8.0);
+    gl_Position = vec4(place * pixel_to_clip.xy + pixel_to_clip.zw, 0.0, 1.0);
+
+    v_near = vec4(axis_depths(near_corner(box_low, box_high)), float(int(color & 0xFFFFFFu)));
+    v_far = vec4(axis_depths(far_corner(box_low, box_high)), float(int(color >> 24)));
+    vec3 ahead = sign(toward);
+    v_shades = vec3(shade_of(vec3(ahead.x, 0, 0), shading), shade_of(vec3(0, ahead.y, 0), shading), shading.x);
+#ifdef MASKED
+    uint sides = bits | bits >> 3;
+    v_shades = mix(vec3(-1.0), v_shades, bvec3(sides & 1u, sides & 2u, sides & 4u));
+#endif
+    v_order = order;
+#ifdef SLANTED
+    v_walls[0] = wall(wall_0, vec3(1, 0, 0), ramps.x);
+    v_walls[1] = wall(wall_1, vec3(0, 1, 0), ramps.y);
+    v_walls[2] = wall(wall_2, vec3(-1, 0, 0), ramps.z);
+    v_walls[3] = wall(wall_3, vec3(0, -1, 0), ramps.w);
+#endif
+}
