@@ -24,7 +24,7 @@ class Reader(NamedTuple):
     """None where they depend on what the file holds, so that the reader checks them."""
 
 
-_TILED = Reader("tiled", "read_tiled", ("shapes",))
+_TILED = Reader("tiled", "read_tiled", ("objects", "hidden", "shown", "time"))
 _SCENE = Reader("scene_file", "read_scene", ())
 _NUMPY = Reader("numpy_file", "read_numpy", None)
 _TIFF = Reader("raster", "read_tiff", None)

@@ -34,15 +34,26 @@ def _numbers(text: str) -> tuple[float, ...]:
     return tuple(map(_number, text.split(",")))
 
 
+def _interval(text: str) -> tuple[float | None, ...]:
+    return tuple(_number(end) if end.strip() else None for end in text.split(","))
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(","))
+
+
 OPTIONS = (
     Option("frame", _whole, "N", "the frame of an animated .vox file, from 0"),
-    Option("shapes", None, "", "draw a Tiled map's shape objects"),
+    Option("objects", None, "", "outline a Tiled map's shape objects"),
+    Option("hidden", _names, "NAME,NAME", "the layers or groups of a Tiled map to hide"),
+    Option("shown", _names, "NAME,NAME", "the hidden layers or groups of a Tiled map to show"),
+    Option("time", _number, "SECONDS", "the moment in a Tiled map's tile animations"),
     Option("key", str, "NAME", "the array to take from an .npz file"),
     Option("labels", None, "", "give each whole number in a 3-D array a colour of its own"),
     Option("threshold", _number, "LOW", "show only the values from this one up"),
-    Option("range", _numbers, "LOW,HIGH", "show only the values in this range"),
+    Option("range", _interval, "LOW,HIGH", "show only the values in this range"),
     Option("colormap", str, "NAME", "the colormap, such as viridis, magma or gray_r"),
-    Option("limits", _numbers, "LOW,HIGH", "the values at the two ends of the colormap"),
+    Option("limits", _interval, "LOW,HIGH", "the values at the two ends of the colormap"),
     Option("spacing", _numbers, "A,B[,C]", "the size of a cell along each axis of the array"),
     Option("scale", _number, "FACTOR", "a heightmap's world units for each unit of height"),
     Option("base", _number, "HEIGHT", "the height on which a heightmap's columns stand"),

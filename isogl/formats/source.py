@@ -38,7 +38,7 @@ def naming(path: PathLike) -> Iterator[None]:
             raise
         raise IsoglError(f"{os.fspath(path)}: {error}") from error
     except MemoryError:
-        raise IsoglError(f"{os.fspath(path)}: there is not enough memory to load it") from None
+        raise IsoglError(f"{os.fspath(path)}: there is not enough memory") from None
 
 
 @contextmanager
