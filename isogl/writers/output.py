@@ -1,0 +1,72 @@
+"""Output paths, and files that must change together."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from reprlib import repr as brief
+from typing import BinaryIO, TypeAlias
+
+from isogl.errors import IsoglError
+from isogl.files import PathLike, replacing
+
+Writer: TypeAlias = Callable[[BinaryIO], object]
+
+
+def as_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path) or path == "":
+        raise IsoglError(f"the output must be a path, not {brief(path)}")
+    return Path(path)
+
+
+def suffix_of(path: Path, known: Collection[str], what: str) -> str:
+    """The suffix in lower case, which must be a known one. `what` is a plural noun."""
+    if path.suffix.lower() not in known:
+        problem = f"cannot write {path.suffix}" if path.suffix else "the name has no suffix"
+        raise IsoglError(f"{path}: {problem}; isogl writes {what} as {', '.join(known)}")
+    return path.suffix.lower()
+
+
+@contextmanager
+def changing(path: Path) -> Iterator[None]:
+    """Reports the system's refusals in the block as errors about `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise IsoglError(f"{path}: cannot write: {error.strerror or error}") from error
+
+
+def make_folder(folder: Path) -> None:
+    with changing(folder):
+        if folder.exists() and not folder.is_dir():
+            raise IsoglError(f"{folder}: cannot write: this is a file, not a folder")
+        folder.mkdir(parents=True, exist_ok=True)
+
+
+def write_together(files: Mapping[Path, Writer]) -> None:
+    """Write all of the files or none: no earlier one is replaced until every new one is whole."""
+    with ExitStack() as drafts:
+        for path, write in files.items():
+            file = drafts.enter_context(replacing(path))
+            write(file)
+            file.flush()
+        with _interrupts_deferred():
+            drafts.close()
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Ctrl-C takes effect after the block. Only the main thread is ever interrupted."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            signal.raise_signal(signal.SIGINT)
