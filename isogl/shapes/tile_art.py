@@ -78,9 +78,10 @@ class TileArt:
         # Blades of grass that overhang a full cell do not make a wall of it.
         padded = np.array([p.painted[1] > 0 for p in self.pictures], bool)[forms.picture]
         fringed = padded & (right - left >= 0.9 * tile_w) & (-top < tile_h / 2)
+        blank = self.is_blank[look]
         self.forms.box[:, 3:5] = 1
-        self.forms.box[:, 5] = np.where(fringed, 0, self.heights(size[:, 1], -top))
-        self.extents[self.is_blank[look]] = np.inf, np.inf, -np.inf, -np.inf
+        self.forms.box[:, 5] = np.where(fringed | blank, 0, self.heights(size[:, 1], -top))
+        self.extents[blank] = np.inf, np.inf, -np.inf, -np.inf
         signed = np.column_stack([self.extents * (-1, -1, 1, 1), self.forms.box[:, 5]])
         self.most = np.maximum.reduceat(signed.reshape(-1, 8, 5), self.first_look).reshape(-1, 5)
         """How far each `8 * tile + flips` ever paints left, up, right and down; and its height."""

@@ -16,7 +16,8 @@ from isogl.geometry.cells import OPAQUE
 from isogl.shapes.backdrop import Backdrop
 from isogl.shapes.base import Field, Kind, Rows
 from isogl.shapes.tile_art import TileArt
-from isogl.shapes.tile_layout import CellLayout, ImageLayout, Layout, ObjectLayout
+from isogl.shapes.tile_cells import CellLayout
+from isogl.shapes.tile_layout import ImageLayout, Layout, ObjectLayout
 from isogl.shapes.tiles import (
     FARTHEST_CELL,
     GID_MASK,
@@ -118,9 +119,6 @@ class TileMap(Backdrop):
         state["properties"] = {} if properties is None else properties
         super().__init__(tiles=tiles, tileset=tileset, grid=grid, layers=layers, **state)
 
-    def _settle(self) -> None:
-        self._complete()
-
     def _complete(self) -> None:
         """Put a grid and records in the place of defaults and names."""
         if self.grid is None:
@@ -155,12 +153,7 @@ class TileMap(Backdrop):
         self.__dict__.update(_drawn=drawn, _looks=self._art.looks_at(self.time))
 
     def _lay_out(self) -> None:
-        if (
-            not 0.5
-            <= min(self.grid.tile_w, self.grid.tile_h)
-            <= max(self.grid.tile_w, self.grid.tile_h)
-            <= 1e6
-        ):
+        if not all(0.5 <= side <= 1e6 for side in (self.grid.tile_w, self.grid.tile_h)):
             raise IsoglError(f"a map's cells must be from 0.5 to 1e6 pixels, not as in {self.grid}")
         art = TileArt(self.tileset, self.grid)
         layouts = [self._layout(layer, art) for layer in self.layers]

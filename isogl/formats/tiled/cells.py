@@ -22,7 +22,7 @@ class Cells(NamedTuple):
 
     entries: Array
     size: tuple[int, int]
-    chunks: list[list[int]]
+    chunks: tuple[tuple[int, int], ...]
 
 
 class CellReader:
@@ -33,14 +33,14 @@ class CellReader:
         self._decoded = self._stored = 0
 
     def read(self, layer: schema.Layer) -> Cells:
-        shift = [int(layer.x), int(layer.y)]
+        shift = int(layer.x), int(layer.y)
         is_blank = not (layer.data.strip() if isinstance(layer.data, str) else layer.data)
         if layer.chunks or (self._infinite and is_blank):
             return self._rechunk(layer, shift)
         size = layer.width, layer.height
-        return Cells(self._decode(layer, layer.data or [], *size), size, [shift])
+        return Cells(self._decode(layer, layer.data or [], *size), size, (shift,))
 
-    def _rechunk(self, layer: schema.Layer, shift: list[int]) -> Cells:
+    def _rechunk(self, layer: schema.Layer, shift: tuple[int, int]) -> Cells:
         """Chunks in a file may have any size and place, and a later one covers an earlier."""
         blocks: dict[tuple[int, int], Array] = {}
         for chunk in layer.chunks:
@@ -59,7 +59,8 @@ class CellReader:
                         source_rows, source_columns
                     ]
         entries = np.array(list(blocks.values()), np.uint32).reshape(-1)
-        return Cells(entries, (_CHUNK, _CHUNK), [[x + shift[0], y + shift[1]] for x, y in blocks])
+        corners = tuple((x + shift[0], y + shift[1]) for x, y in blocks)
+        return Cells(entries, (_CHUNK, _CHUNK), corners)
 
     def _decode(self, layer: schema.Layer, data: list[int] | str, width: int, height: int) -> Array:
         count = width * height
