@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from isogl.errors import IsoglError
 from isogl.files import PathLike
 from isogl.formats.options import check_options
-from isogl.formats.source import naming, opened
+from isogl.formats.source import naming, opened, recording
 from isogl.scene.scene import Scene
 from isogl.shapes.base import Shape
 
@@ -52,18 +52,23 @@ def load(source: Any, **options: Any) -> Scene:
     The options are those of `options.OPTIONS`; one that is None counts as not given.
     """
     options = {name: value for name, value in options.items() if value is not None}
-    if isinstance(source, str | os.PathLike):
-        return _read(source, options)
     if isinstance(source, Iterator):
         source = list(source)
     if isinstance(source, Scene | Shape) or _is_shapes(source):
         check_options(options, (), "a scene or a shape")
         return source if isinstance(source, Scene) else Scene(source)
-    if not (isinstance(source, list | tuple | memoryview) or hasattr(source, "__array__")):
-        raise IsoglError(f"cannot load {brief(source)}: give a path, an array, shapes or a Scene")
+    with recording() as paths:
+        scene = (_read if isinstance(source, str | os.PathLike) else _of_array)(source, options)
+    scene.sources = frozenset(paths)
+    return scene
+
+
+def _of_array(array: object, options: dict[str, Any]) -> Scene:
     from isogl.formats.arrays import shape_from
 
-    return Scene([shape_from(source, **options)])
+    if not (isinstance(array, list | tuple | memoryview) or hasattr(array, "__array__")):
+        raise IsoglError(f"cannot load {brief(array)}: give a path, an array, shapes or a Scene")
+    return Scene([shape_from(array, **options)])
 
 
 def _is_shapes(source: object) -> bool:

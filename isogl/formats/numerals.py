@@ -9,7 +9,7 @@ import numpy as np
 from isogl.errors import IsoglError
 from isogl.space.arrays import Array
 
-_MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "#nv", "null", "none"})
+_MISSING = frozenset({"", "na", "n/a", "#n/a", "#nv", "null", "none"})
 _SPACERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 _OTHER = {".": ",", ",": "."}
 _NUMERAL = rf"[-+\N{{MINUS SIGN}}]?[\d.,{_SPACERS}]+(?:[eE][-+]?\d+)? *"

@@ -2,7 +2,11 @@
 
 import logging
 import math
+import re
 import struct
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -29,9 +33,32 @@ _BAD_TIFF = (
 )
 """tifffile uses a damaged tag's value unchecked, so the damage surfaces as any of these."""
 
-# Their remarks on a file would otherwise reach stderr, beside our one line of error.
-for _library in ("tifffile", "imagecodecs"):
-    logging.getLogger(_library).addHandler(logging.NullHandler())
+
+class _Complaints(logging.Handler):
+    """Keeps a library's remarks off stderr, and collects the errors that this thread logs."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.ERROR)
+        self.messages: list[str] = []
+        self._thread = threading.get_ident()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if threading.get_ident() == self._thread:
+            self.messages.append(record.getMessage())
+
+
+@contextmanager
+def _strictly(library: str) -> Iterator[None]:
+    """Refuses a file in which a library met damage, where it would go on with what is left."""
+    logger, complaints = logging.getLogger(library), _Complaints()
+    logger.addHandler(complaints)
+    try:
+        yield
+    finally:
+        logger.removeHandler(complaints)
+    if complaints.messages:
+        cause = re.sub(r"<[^>]*> ?", "", complaints.messages[0])
+        raise IsoglError(f"the file is damaged or cut short: {cause}")
 
 
 def read_png(path: PathLike, **options: Any) -> Scene:
@@ -46,7 +73,8 @@ def read_png(path: PathLike, **options: Any) -> Scene:
         check_limit("pixels", width * height, IMAGE_PIXELS)
         check_array_size((height, width, _PNG_CHANNELS.get(color_type, 4)), bits // 8)
         try:
-            pixels = png_decode(data)
+            with _strictly("imagecodecs"):
+                pixels = png_decode(data)
         except (PngError, ValueError) as error:
             raise IsoglError(f"the PNG is damaged or cut short: {error}") from error
         return Scene([shape_from(_brightness(pixels), **options)])
@@ -70,7 +98,7 @@ def read_tiff(path: PathLike, **options: Any) -> Scene:
     with opened(path) as file:
         try:
             # Without OME, which may send the reader to other files.
-            with TiffFile(file, is_ome=False) as tiff:
+            with _strictly("tifffile"), TiffFile(file, is_ome=False) as tiff:
                 values = _values(tiff)
         except _BAD_TIFF as error:
             raise IsoglError(f"this is not a sound TIFF file: {error}") from error

@@ -103,7 +103,9 @@ def _grid(rows: list[_Row]) -> Array:
     numeric = [row for row in rows if row.filled]
     if not numeric:
         raise IsoglError("it holds no numbers")
-    is_named = all(row.words[:1] == [0] for row in numeric[len(numeric) // 2 :])
+    is_named = all(
+        row.words[:1] == [0] for row in numeric[numeric[0].has_empty_corner :] or numeric
+    )
     above, body = _headers_and_body(rows, int(is_named))
     grid = np.array([row.numbers for row in body])
     has_axes = [_is_axis(row, grid, is_named) for row in above]

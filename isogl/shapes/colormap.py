@@ -39,19 +39,19 @@ def as_colormap(value: Any, name: str) -> Array:
 
 
 def _named(text: str, name: str) -> Array:
-    from difflib import get_close_matches
-
     from cmap import Catalog, Colormap
 
     catalog, stem = Catalog(), text.removesuffix("_r")
-    if stem not in catalog:
+    try:
+        colormap = Colormap(catalog[stem].qualified_name + text[len(stem) :])
+    except ValueError:
+        from difflib import get_close_matches
+
         hint = "".join(f"; did you mean {m!r}?" for m in get_close_matches(stem, list(catalog), 1))
-        raise IsoglError(f"{name}: unknown colormap {brief(text)}{hint}")
-    # The full name says which collection's map is meant, where several have one of that name.
-    colormap = Colormap(catalog.resolve(stem) + text[len(stem) :])
+        raise IsoglError(f"{name}: unknown colormap {brief(text)}{hint}") from None
     if colormap.category == "qualitative":
         return colormap.color_stops.color_array
-    return colormap.lut(SHADES)[:SHADES].clip(0, 1)
+    return colormap(np.linspace(0, 1, SHADES)).clip(0, 1)
 
 
 def as_interval(value: Any, name: str) -> Interval:

@@ -24,17 +24,24 @@ MOST_LABELS = 64
 """Integers from 0 to this are taken for labels, unless the caller says otherwise."""
 
 
-def _values(value: Any, name: str) -> Array:
-    shape = as_array(value, name).shape
+def _as_grid(value: Any, name: str) -> Array:
+    """An array of a volume's shape, neither copied nor read."""
+    given = as_array(value, name)
+    shape = given.shape
     if len(shape) < 3 or shape[3:] not in ((), (3,), (4,)):
         raise IsoglError(
             f"{name} must have shape (rows, columns, layers), or that and 3 or 4 colour channels, "
             f"not {shape}"
         )
     check_limit(f"cells in {name}", math.prod(max(side, 1) for side in shape[:3]), GRID_CELLS)
-    if np.ma.is_masked(value) and (len(shape) == 4 or value.dtype == bool):
+    return given
+
+
+def _values(value: Any, name: str) -> Array:
+    has_channels = _as_grid(value, name).ndim == 4
+    if np.ma.is_masked(value) and (has_channels or value.dtype == bool):
         # These stay in their own type, in which zeros are always empty.
-        masked = value.mask.any(-1, keepdims=True) if len(shape) == 4 else value.mask
+        masked = value.mask.any(-1, keepdims=True) if has_channels else value.mask
         value = np.where(masked, np.zeros((), value.dtype), value.data)
     return as_data(value, name)
 
@@ -46,7 +53,7 @@ def _switch(value: Any, name: str) -> bool:
 
 
 def _are_labels(values: Any) -> bool:
-    given = as_array(values, "Volume.values")
+    given = _as_grid(values, "Volume.values")
     if given.dtype.kind not in "iu" or given.ndim != 3:
         return given.dtype == bool and given.ndim == 3
     known = values.compressed() if np.ma.is_masked(values) else given

@@ -7,7 +7,7 @@ from typing import overload
 
 from isogl.errors import IsoglError
 from isogl.files import PathLike
-from isogl.formats.source import naming, read_bytes
+from isogl.formats.source import naming, read_bytes, recording
 from isogl.formats.vox.chunks import parse
 from isogl.formats.vox.flatten import flatten
 from isogl.formats.vox.graph import placements, timeline
@@ -20,7 +20,7 @@ class Frames(Sequence[Scene]):
 
     def __init__(self, path: PathLike) -> None:
         self._path = path
-        with naming(path):
+        with naming(path), recording() as self._sources:
             self._document = parse(read_bytes(path))
             self._times = timeline(self._document)
 
@@ -39,7 +39,9 @@ class Frames(Sequence[Scene]):
             placed = placements(document, self._times[frame])
             # Of instances that overlap, newer versions of MagicaVoxel show the first.
             grids = flatten(document.models, placed[::-1] if document.version >= 200 else placed)
-            return Scene(Voxels(grid, document.palette, corner) for grid, corner in grids)
+            scene = Scene(Voxels(grid, document.palette, corner) for grid, corner in grids)
+        scene.sources = frozenset(self._sources)
+        return scene
 
 
 def vox_frames(path: PathLike) -> Sequence[Scene]:
