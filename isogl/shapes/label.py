@@ -19,7 +19,7 @@ from isogl.shapes import fields
 from isogl.shapes.base import Batch, Column, Kind, Rows
 from isogl.shapes.colors import Color, as_colors
 from isogl.shapes.images import LARGEST_PICTURE
-from isogl.shapes.text import Caption, Lettering, Rgba
+from isogl.shapes.text import Caption, Lettering, Rgba, contrasting
 from isogl.space.arrays import Array, as_numbers
 from isogl.space.boxes import boxes_at
 from isogl.space.view import View
@@ -29,7 +29,6 @@ LONGEST_TEXT = 2000
 LARGEST_SIZE = 512
 """Pixels to the em."""
 
-_LUMA = np.array([0.299, 0.587, 0.114])
 _LIGHT_HALO, _DARK_HALO = (255, 255, 255, 235), (16, 20, 28, 235)
 
 
@@ -40,10 +39,6 @@ def _texts(value: Any, name: str) -> Array:
             raise IsoglError(f"{name} must be a string or strings, but holds {brief(text)}")
         limits.check_limit(f"characters in {name}", len(text), LONGEST_TEXT)
     return texts.astype(str)
-
-
-def _switches(value: Any, name: str) -> Array:
-    return as_numbers(value, name, least=0, most=1).astype(bool)
 
 
 class Label(Batch):
@@ -63,7 +58,7 @@ class Label(Batch):
     size = Column(partial(as_numbers, least=1, most=LARGEST_SIZE))
     anchor = Column(partial(as_numbers, width=2, least=0, most=1), 2)
     offset = Column(partial(as_numbers, width=2, most=LARGEST_PICTURE), 2)
-    halo = Column(_switches)
+    halo = Column(fields.flags)
 
     def __init__(
         self,
@@ -110,8 +105,8 @@ class Label(Batch):
 
 
 def _caption(text: str, size: float, color: Rgba, halo: bool, align: float) -> Caption:
-    contrast = _LIGHT_HALO if _LUMA @ color[:3] < 140 else _DARK_HALO
-    return Caption(Lettering(text, size, color, contrast if halo else None, align))
+    rim = contrasting(color, _DARK_HALO, _LIGHT_HALO) if halo else None
+    return Caption(Lettering(text, size, color, rim, align))
 
 
 def label_billboards(rows: Rows, tag: Array, view: View) -> Billboards:

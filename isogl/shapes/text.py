@@ -37,6 +37,12 @@ def font(size: float) -> "FreeTypeFont":
     return ImageFont.truetype(str(path), size, layout_engine=ImageFont.Layout.BASIC)
 
 
+def contrasting(color: Rgba, dark: Rgba, light: Rgba) -> Rgba:
+    """Whichever of two colours stands out against `color`."""
+    red, green, blue, _ = color
+    return light if 0.299 * red + 0.587 * green + 0.114 * blue < 140 else dark
+
+
 @dataclass(frozen=True)
 class Lettering:
     """Lines of text, laid out in a box.
