@@ -6,7 +6,6 @@ from io import BytesIO, StringIO
 import numpy as np
 import pytest
 from exported import painted, pixels_of, same, snapshot, village, write_map
-from PIL import Image
 
 import isogl as iso
 from isogl import offscreen
@@ -115,7 +114,7 @@ def test_a_refusal_names_the_file_and_the_cause(tmp_path, name, options, message
 @pytest.mark.parametrize("make", [os.mkdir, os.mkfifo])
 def test_only_a_plain_file_is_replaced(tmp_path, make):
     make(tmp_path / "a.png")
-    with pytest.raises(iso.IsoglError, match="not a file"):
+    with pytest.raises(iso.IsoglError, match="not a regular file"):
         iso.export(village(), tmp_path / "a.png", SIZE)
 
 
@@ -186,10 +185,7 @@ def test_progress_shows_for_long_work_on_a_terminal(monkeypatch, is_terminal, pa
 def test_a_notebook_shows_the_whole_scene_at_a_modest_size(own):
     scene = village()
     scene.projection = own
-    pixels = np.asarray(Image.open(BytesIO(scene._repr_png_())))
-    assert 300 < pixels.shape[1] <= 800
-    assert pixels.shape[0] <= 600
-    assert painted(pixels) == painted(iso.render(scene, (800, 600)))
+    assert same(pixels_of(BytesIO(scene._repr_png_())), iso.render(scene, (800, 600)))
 
 
 def test_a_notebook_keeps_a_small_scenes_own_scale():

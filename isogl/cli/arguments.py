@@ -1,8 +1,10 @@
 """The commands and their flags."""
 
+import math
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import isogl
@@ -143,9 +145,10 @@ def _reported(read: Callable[[str], Any]) -> Callable[[str], Any]:
 
 
 def _number(text: str) -> float:
-    if not re.fullmatch(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?\s*", text):
-        raise ArgumentTypeError(f"{text!r} is not a number such as 12 or -0.5")
-    return float(text)
+    with suppress(ValueError):
+        if math.isfinite(number := float(text)):
+            return number
+    raise ArgumentTypeError(f"{text!r} is not a number such as 12 or -0.5")
 
 
 def _positive(text: str) -> float:

@@ -64,7 +64,7 @@ def export_animation(
             pictures = (sidebar.join(renderer.render(*take)) for take in rig.takes(projection))
             counted = tracked(pictures, len(rig.shots), "frames")
             _write(file, encoding, sidebar.size, counted, milliseconds)
-            replace(subject, inputs=read_by_callback).check_outputs(path)
+            replace(subject, inputs=frozenset(read_by_callback)).check_outputs(path)
 
 
 def _rig(

@@ -57,8 +57,10 @@ def _palette(packed: Sequence[Array], shown: Sequence[Array]) -> tuple[bytes, Ar
         entries[colors] = np.arange(len(colors))
         palette = _channels(colors).tobytes()
     else:  # the samples give weight to the colours that cover much
-        strip = Image.fromarray(_channels(np.concatenate([colors, *samples]))[None])
-        reduced = strip.quantize(_CLEAR, Image.Quantize.MEDIANCUT)
+        strip = _channels(np.concatenate([colors, *samples]))
+        if len(colors) > 2**15:  # median cut is slow on more, so keep 5 bits a channel
+            strip = strip & 0xF8 | 0x04
+        reduced = Image.fromarray(strip[None]).quantize(_CLEAR, Image.Quantize.MEDIANCUT)
         entries[colors] = np.asarray(reduced)[0, : len(colors)]
         palette = bytes(reduced.getpalette() or ())
     return palette[: 3 * _CLEAR].ljust(3 * 256, b"\0"), entries

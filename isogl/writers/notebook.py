@@ -1,7 +1,7 @@
 """The picture by which a scene shows itself in Jupyter."""
 
 from isogl.offscreen import render
-from isogl.scene.framing import fit, screen_extent
+from isogl.scene.framing import screen_extent
 from isogl.scene.scene import Scene
 from isogl.writers.png import png_bytes
 
@@ -12,6 +12,5 @@ def preview_png(scene: Scene) -> bytes:
     """A PNG of at most `PREVIEW_SIZE`: in the scene's own projection if that fits, else fitted."""
     own = scene.projection
     extent = screen_extent(scene, own.view, tight=False) if own else None
-    if extent is None or (extent[2:] - extent[:2] + 2 > PREVIEW_SIZE).any():
-        own = fit(scene, PREVIEW_SIZE, scene.view_for(None))
-    return png_bytes(render(scene, projection=own))
+    fits = extent is not None and (extent[2:] - extent[:2] + 2 <= PREVIEW_SIZE).all()
+    return png_bytes(render(scene, None if fits else PREVIEW_SIZE))

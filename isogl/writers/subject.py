@@ -1,13 +1,12 @@
 """What an export shows, with the files that it came from."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from isogl.errors import IsoglError
 from isogl.formats.load import load
-from isogl.formats.source import recording
 from isogl.scene import framing
 from isogl.scene.scene import Scene
 from isogl.space.arrays import Size, as_size
@@ -22,24 +21,19 @@ class Subject:
     scene: Scene
     lens: Projection
     """The view that is scaled and moved to fit, where an export is given no projection."""
-    path: Path | None = None
+    path: Path | None
     """The file that the scene shows whole, whose animation is therefore the scene's."""
-    inputs: set[Path] = field(default_factory=set)
+    inputs: frozenset[Path]
 
     @classmethod
     def of(cls, source: Any, **options: Any) -> "Subject":
         """From anything that `load` takes, with its options."""
         if isinstance(source, Subject):
             return source
-        with recording() as inputs:
-            scene = load(source, **options)
+        scene = load(source, **options)
         is_whole_file = isinstance(source, str | os.PathLike) and options.get("frame") is None
-        return cls(
-            scene,
-            scene.view_for(None),
-            Path(source) if is_whole_file else None,
-            inputs | scene.sources,
-        )
+        path = Path(source) if is_whole_file else None
+        return cls(scene, scene.view_for(None), path, scene.sources)
 
     @property
     def can_turn(self) -> bool:
@@ -57,14 +51,11 @@ class Subject:
         return framing.frame(self.scene, size, view, style.margin)
 
     def check_outputs(self, *paths: Path) -> None:
-        """Refuse, before any work is done, a path that is an input or that no file can take."""
+        """Refuse a path that is an input, under any name."""
         inputs = set(map(identity, self.inputs)) - {None}
         for path in paths:
-            if (found := identity(path)) in inputs:
+            if identity(path) in inputs:
                 raise IsoglError(f"{path}: this is an input, which an output never replaces")
-            if found and not path.is_file():
-                kind = "a folder" if path.is_dir() else "a pipe, socket or device"
-                raise IsoglError(f"{path}: cannot write: this is {kind}, not a file")
 
 
 def identity(path: Path) -> tuple[int, int] | None:

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import pickle
+import shutil
 import signal
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -12,7 +13,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from isogl.errors import IsoglError
 from isogl.writers.tiles.pyramid import Pyramid, Tile
@@ -63,7 +64,7 @@ def _in_processes(workers: int, pickled: bytes, blocks: Sequence[Tile]) -> Itera
     try:
         with (
             TemporaryDirectory(prefix="isogl-") as scratch,
-            futures.ProcessPoolExecutor(workers, spawn, _start_worker) as pool,
+            futures.ProcessPoolExecutor(workers, spawn, _start_worker, (scratch,)) as pool,
         ):
             (path := Path(scratch, "pyramid")).write_bytes(pickled)
 
@@ -94,13 +95,14 @@ def _children_spared_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _start_worker() -> None:
+def _start_worker(scratch: str) -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def follow_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
+            shutil.rmtree(scratch, ignore_errors=True)
             os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
@@ -112,7 +114,7 @@ def _on_cluster(address: str, pickled: bytes, blocks: Sequence[Tile]) -> Iterato
     except ImportError:
         raise IsoglError("a scheduler needs Dask: pip install distributed") from None
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         with client:
             shared = client.scatter(pickled, broadcast=True, hash=False)
             with client.get_executor(pure=False) as cluster:
