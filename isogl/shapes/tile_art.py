@@ -111,8 +111,11 @@ class TileArt:
         for tile in tiles[self.look_counts[tiles] > 1]:
             starts = self._starts[self.first_look[tile] :][: self.look_counts[tile]]
             rhythms.add((int(self._periods[tile]), tuple((starts - starts[0]).tolist())))
-        total, changes = 1, np.zeros(1, int)
-        for period, offsets in sorted(rhythms):
+        if not rhythms:
+            return [0.0], 0.0
+        (total, firsts), *others = sorted(rhythms)
+        changes = np.array(firsts)
+        for period, offsets in others:
             longer = math.lcm(total, period)
             count = max(longer // total * len(changes), longer // period * len(offsets))
             limits.check_limit("frames in one loop of the map's animations", count, MOST_CHANGES)
@@ -121,7 +124,7 @@ class TileArt:
                 np.add.outer(np.arange(0, longer, period), offsets),
             )
             total = longer
-        return (changes / _TICKS).tolist(), total / _TICKS if rhythms else 0.0
+        return (changes / _TICKS).tolist(), total / _TICKS
 
     def every_look(self, entries: Array) -> tuple[Array, Array, Array, Array]:
         """For each look of each entry that is not 0: the entry's place, tile, look and flips."""

@@ -144,9 +144,8 @@ class ImageLayout(Layout):
         if entries[0] & GID_MASK:
             twin._tile = self.art.find(entries, f"layer {self.layer.name!r}")
             twin._size = self.art.size[twin._tile[0]]
-            window = np.concatenate(
-                [whole_pixels(self._offset), whole_pixels(self._offset) + twin._size]
-            )
+            corner = whole_pixels(self._offset)
+            window = np.concatenate([corner, corner + twin._size])
             if self.layer.area:
                 window = np.where(self.layer.repeat * 2, self.layer.area, window)
             corners = window[[[0, 1], [2, 1], [0, 3], [2, 3]]]

@@ -155,6 +155,8 @@ class TileMap(Backdrop):
     def _lay_out(self) -> None:
         if not all(0.5 <= side <= 1e6 for side in (self.grid.tile_w, self.grid.tile_h)):
             raise IsoglError(f"a map's cells must be from 0.5 to 1e6 pixels, not as in {self.grid}")
+        if not self.tiles.ndim:
+            raise IsoglError("TileMap.tiles must be an array, not one number")
         art = TileArt(self.tileset, self.grid)
         layouts = [self._layout(layer, art) for layer in self.layers]
         starts = [0, *accumulate(layout.count for layout in layouts)]
@@ -235,12 +237,10 @@ class TileMap(Backdrop):
             raise IsoglError("a tile map is painted for one side and cannot be turned; use yaw 0")
         return 2 * view.linear[:, 0] / self._art.cell
 
-    def describe(
-        self, tag: int, point: ArrayLike = (0, 0, 0)
-    ) -> tuple[Any, tuple[int, int, int], PlacedTile]:
+    def describe(self, tag: int, point: Array) -> tuple[Any, tuple[int, int, int], PlacedTile]:
         n = int(np.searchsorted(self._starts, tag, "right")) - 1
         layer, place, entry = self.layers[n], tag - self._starts[n], self.tiles.item(tag)
-        x, y, z = self._layouts[n].locate(place, entry, np.asarray(point))
+        x, y, z = self._layouts[n].locate(place, entry, point)
         tile = self._art.tiles[self._art.find(np.array([entry])).item()]
         item = layer.objects[place] if isinstance(layer, ObjectLayer) else None
         column, row = self.grid.from_diamond((x, y)).tolist()
@@ -273,7 +273,7 @@ class TileMap(Backdrop):
         place = self._place(layer, cell)
         if place is None or not self.tiles.item(place) & GID_MASK:
             return None
-        return self.describe(place)[2]
+        return self.describe(place, np.zeros(3))[2]
 
     def _place(self, name: str, cell: tuple[int, int]) -> int | None:
         cells = self.grid.from_diamond(self.grid.to_diamond(cell))

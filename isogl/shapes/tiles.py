@@ -116,7 +116,7 @@ class Tile(_Record):
     tileset: str = ""
     id: int | None = None
     kind: str = ""
-    properties: dict[str, Any] = field(default_factory=dict)
+    properties: dict[str, Any] = field(default_factory=dict, hash=False)
 
     _parsers: ClassVar[dict[str, Parser]] = {
         "image": as_picture,
@@ -151,7 +151,7 @@ class MapObject(_Record):
     id: int = 0
     name: str = ""
     kind: str = ""
-    properties: dict[str, Any] = field(default_factory=dict)
+    properties: dict[str, Any] = field(default_factory=dict, hash=False)
 
     _parsers: ClassVar[dict[str, Parser]] = {
         "pos": tuple_of(partial(_number, least=-FARTHEST_CELL, most=FARTHEST_CELL), 2),
@@ -182,7 +182,7 @@ class Layer(_Record):
     tint: Any = (255, 255, 255, 255)
     groups: tuple[str, ...] = ()
     hidden_by: tuple[str, ...] = ()
-    properties: dict[str, Any] = field(default_factory=dict)
+    properties: dict[str, Any] = field(default_factory=dict, hash=False)
 
     _parsers: ClassVar[dict[str, Parser]] = {
         "name": _text,
@@ -261,7 +261,7 @@ class PlacedTile:
     id: int | None
     """The tile's number in its tileset."""
     kind: str
-    properties: dict[str, Any]
+    properties: dict[str, Any] = field(hash=False)
     """The tile's, and over them the object's."""
     object: MapObject | None = None
 

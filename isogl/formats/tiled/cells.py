@@ -35,10 +35,10 @@ class CellReader:
     def read(self, layer: schema.Layer) -> Cells:
         shift = int(layer.x), int(layer.y)
         is_blank = not (layer.data.strip() if isinstance(layer.data, str) else layer.data)
-        if layer.chunks or (self._infinite and is_blank):
+        if layer.chunks or layer.data is None or (self._infinite and is_blank):
             return self._rechunk(layer, shift)
         size = layer.width, layer.height
-        return Cells(self._decode(layer, layer.data or [], *size), size, (shift,))
+        return Cells(self._decode(layer, layer.data, *size), size, (shift,))
 
     def _rechunk(self, layer: schema.Layer, shift: tuple[int, int]) -> Cells:
         """Chunks in a file may have any size and place, and a later one covers an earlier."""

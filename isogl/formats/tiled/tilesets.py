@@ -1,11 +1,13 @@
 """A map's tilesets and images, as one list of numbered tiles."""
 
 import os
+import warnings
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
+from PIL import Image, UnidentifiedImageError
 
 from isogl import limits
 from isogl.errors import IsoglError
@@ -13,7 +15,7 @@ from isogl.formats.source import naming, opened
 from isogl.formats.tiled import schema
 from isogl.formats.tiled.cells import from_base64
 from isogl.formats.tiled.documents import beside, color, properties, read_document
-from isogl.shapes.images import as_pixels, cut_frames
+from isogl.shapes.images import LARGEST_PICTURE, as_pixels, cut_frames
 from isogl.shapes.tile_art import MOST_LOOKS
 from isogl.shapes.tiles import GID_MASK, Tile
 from isogl.space.arrays import Array
@@ -21,6 +23,7 @@ from isogl.space.arrays import Array
 MOST_PIXELS = 2**28
 """Pixels in all of a map's images together, and again in all the tiles cut from them."""
 
+_IMAGE_FORMATS = "PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF", "TGA"
 _SMALLEST_REPEAT = 256
 """A smaller repeating image is repeated up to this size, so that few copies fill a screen."""
 _PLAIN = schema.Tile()
@@ -115,15 +118,29 @@ class Library:
         if key not in self._images:
             if owner.image:
                 with opened(beside(path, owner.image)) as file:
-                    pixels = as_pixels(file)
+                    pixels = self._decode(file)
             else:
-                pixels = as_pixels(BytesIO(from_base64(owner.imagedata)), "embedded image")
-            self._decoded += pixels.size // 4
-            limits.check_limit("pixels in a map's images", self._decoded, MOST_PIXELS)
+                pixels = self._decode(BytesIO(from_base64(owner.imagedata)))
             if owner.transparentcolor:
                 pixels[(pixels == color(owner.transparentcolor)).all(2)] = 0
             self._images[key] = pixels
         return self._images[key]
+
+    def _decode(self, file: BinaryIO) -> Array:
+        """Its size is checked before its pixels are unpacked."""
+        try:
+            with (
+                warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+                Image.open(file, formats=_IMAGE_FORMATS) as image,
+            ):
+                self._decoded += image.width * image.height
+                limits.check_limit("pixels", image.width * image.height, LARGEST_PICTURE**2)
+                limits.check_limit("pixels in a map's images", self._decoded, MOST_PIXELS)
+                return as_pixels(image)
+        except UnidentifiedImageError:
+            raise IsoglError(f"not an image in any of {', '.join(_IMAGE_FORMATS)}") from None
+        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+            raise IsoglError(f"cannot read the image: {error}") from error
 
 
 def _identity(document: Path, reference: str) -> str:
