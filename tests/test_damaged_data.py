@@ -78,6 +78,15 @@ def test_a_cut_file_is_refused_or_has_lost_nothing(tmp_path, name):
         assert scene is None or name.endswith(".csv") or scene.shapes() == whole
 
 
+def test_a_cycle_of_tiff_pages_is_refused(tmp_path):
+    data = bytearray(VALID["tiles.tif"])
+    link = 10 + 12 * data[8]  # after the first page's tags
+    data[link : link + 4] = data[4:8]
+    (tmp_path / "a.tif").write_bytes(data)
+    with pytest.raises(iso.IsoglError, match="cycle"):
+        iso.load(tmp_path / "a.tif")
+
+
 @pytest.mark.parametrize("name", VALID)
 def test_a_mutated_file_is_a_scene_or_is_refused(tmp_path, name):
     rng = random.Random(name)

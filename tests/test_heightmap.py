@@ -25,8 +25,8 @@ def rough(seed, shape=(9, 70)):
 VIEWS = [(0, None), (90, None), (203, None), (311, 7.3), (0, 5.1)]
 
 
-def view_of(scene, yaw, cut):
-    return iso.Projection(yaw=yaw, cut=cut).fit(scene.bounds, (500, 400))
+def view_of(scene, yaw, cut, size=(500, 400)):
+    return iso.Projection(yaw=yaw, cut=cut).fit(scene.bounds, size)
 
 
 @pytest.mark.parametrize(("yaw", "cut"), VIEWS)
@@ -46,6 +46,47 @@ def test_picks_agree_with_a_brick_for_each_column(yaw, cut):
         assert hit.value == heightmap.heights[hit.index]
         assert hit.normal == expected.normal
         assert hit.point == pytest.approx(expected.point)
+
+
+@pytest.mark.parametrize(("yaw", "cut"), VIEWS)
+@pytest.mark.parametrize("size", [(500, 400), (2000, 1200)])
+def test_pictures_agree_with_a_brick_for_each_column(yaw, cut, size):
+    heightmap = rough(yaw)
+    scene = iso.Scene([heightmap])
+    view = view_of(scene, yaw, cut, size)
+    picture = iso.render(scene, size, view)
+    expected = iso.render(bricks_of(heightmap)[0], size, view)
+    assert (picture[..., 3] > 0).mean() > 0.1
+    # Either face may take a pixel whose centre lies on an edge, but no other pixel may differ.
+    y, x = np.nonzero((picture != expected).any(-1))
+    around = (
+        np.column_stack([x, y])[:, None] + 0.5 + np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) / 32
+    )
+    for hits in scene.pick(around, view):
+        assert len({hit and (hit.index, hit.normal) for hit in hits}) > 1
+
+
+def test_faces_come_far_to_near():
+    heights = np.array([[9, 8, 1], [8, 9, 5], [1, 5, 1]])
+    colors = np.dstack([np.indices((3, 3)).transpose(1, 2, 0), 0 * heights])
+    faces = iso.Heightmap(heights, colors, shading=iso.Shading(1, 1, 1)).faces(iso.Projection())
+    cells = [face.color[:2] for face in faces]
+    for i, (row, column) in enumerate(cells):
+        assert not {(row - 1, column), (row, column - 1)} & set(cells[i:])
+
+
+def test_an_edit_is_redrawn_and_survives_saving(tmp_path):
+    scene, size = iso.load(rough(0)), (500, 400)
+    view = view_of(scene, 0, None)
+    with iso.Renderer(size) as renderer:
+        before = renderer.render(scene, view)
+        for index, height in [((4, 63), -20), ((4, 64), np.nan), ((2, 30), 40)]:
+            scene.update(0, index, heights=height, colors="red")
+            after = renderer.render(scene, view)
+            assert np.array_equal(after, iso.render(scene[0].replace(), size, view))
+    assert not np.array_equal(before, after)
+    scene.save(tmp_path / "any name")
+    assert iso.load(tmp_path / "any name")[0] == scene[0]
 
 
 def test_a_pick_on_a_tall_column_is_not_the_ground_behind_it():

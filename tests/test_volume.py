@@ -64,7 +64,7 @@ def test_which_values_are_shown(options, shown):
 def test_scalars_run_through_the_colormap_between_the_limits():
     volume = iso.Volume(row_of(1.0, 2, 3, 4, 5), GREYS, limits=(2, 4))
     assert [color[0] for color in top_colors(volume).values()] == [0, 0, 128, 255, 255]
-    colors, low, high = iso.load(row_of(0, 100, 300), threshold=50)[0].legend
+    colors, low, high = iso.load(row_of(0, 100, 300), threshold=50, colormap="viridis")[0].legend
     assert (colors[0].tolist(), colors[-1].tolist()) == ([68, 1, 84, 255], [253, 231, 37, 255])
     assert (low, high) == (100, 300)
     assert iso.load(row_of(1.0), colormap="gray_r")[0].legend.colors[0, 0] == 255
@@ -92,6 +92,15 @@ def test_an_update_of_alpha_starts_blending():
     assert not scene[0].blends
     scene.update(0, (0, 1, 0, 3), values=100)
     assert scene[0].blends
+
+
+def test_a_volume_is_drawn_as_its_transposed_voxels_are(tmp_path):
+    labels, colors = np.random.default_rng(0).integers(0, 3, (5, 7, 3)), ["red", "#0000ff80"]
+    scene = iso.load(labels, labels=True, colormap=colors)
+    expected = iso.render(iso.Voxels(labels.swapaxes(0, 1), ["black", *colors]), (200, 200))
+    assert np.array_equal(iso.render(scene, (200, 200)), expected)
+    scene.save(tmp_path / "a.isogl")
+    assert iso.load(tmp_path / "a.isogl")[0] == scene[0]
 
 
 def test_spacing_follows_the_arrays_axes():

@@ -22,6 +22,8 @@ from isogl.space.arrays import Array
 if TYPE_CHECKING:
     from tifffile import TiffFile, TiffPage
 
+PAGES = 20_000
+"""In one TIFF file."""
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 _PNG_CHANNELS = {0: 1, 4: 2}
 """By colour type; the others may decode to 4."""
@@ -106,6 +108,7 @@ def read_tiff(path: PathLike, **options: Any) -> Scene:
 
 
 def _values(tiff: "TiffFile") -> Array:
+    _check_chain(tiff)
     if not tiff.series:
         raise IsoglError("the TIFF holds no picture; it may be cut short")
     series = tiff.series[0]
@@ -129,6 +132,16 @@ def _values(tiff: "TiffFile") -> Array:
         with np.errstate(over="ignore"):
             values = np.ma.masked_where(values == float(nodata.replace(",", ".")), values, False)
     return values
+
+
+def _check_chain(tiff: "TiffFile") -> None:
+    """tifffile would follow a cycle of pages for ever."""
+    offsets: set[int] = set()
+    for page in tiff.pages:
+        if page.offset in offsets:
+            raise IsoglError("the TIFF is damaged: its pages form a cycle")
+        offsets.add(page.offset)
+        check_limit("pages", len(offsets), PAGES)
 
 
 def _is_picture(page: "TiffPage") -> bool:

@@ -43,8 +43,9 @@ def _named(text: str, name: str) -> Array:
 
     catalog, stem = Catalog(), text.removesuffix("_r")
     try:
-        colormap = Colormap(catalog[stem].qualified_name + text[len(stem) :])
-    except ValueError:
+        # Given a short name that several collections use, cmap would print a warning.
+        colormap = Colormap(catalog.resolve(stem) + text[len(stem) :])
+    except KeyError:
         from difflib import get_close_matches
 
         hint = "".join(f"; did you mean {m!r}?" for m in get_close_matches(stem, list(catalog), 1))

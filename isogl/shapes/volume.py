@@ -20,6 +20,8 @@ from isogl.shapes.fields import DEFAULT_SHADING
 from isogl.shapes.voxels import default_palette
 from isogl.space.arrays import Array, as_array
 
+SCALARS = "cmocean:matter"
+"""Light at its low end, where a thresholded volume's surface lies, so that its shading shows."""
 MOST_LABELS = 64
 """Integers from 0 to this are taken for labels, unless the caller says otherwise."""
 
@@ -117,7 +119,7 @@ class Volume(DataGrid):
                     raise IsoglError(f"Volume.values holds {stray}, but labels are whole numbers")
         if index is not ...:
             return
-        self.resolve_colormap(default_palette()[1:] if self.labels else "viridis")
+        self.resolve_colormap(default_palette()[1:] if self.labels else SCALARS)
         if self.labels and self.limits is not None:
             raise IsoglError("Volume.limits is for scalars and colours, but these are labels")
         if not self.labels:
