@@ -163,3 +163,18 @@ def test_a_cluster_that_does_not_answer_leaves_the_older_map(tmp_path, ridge, mo
         with pytest.raises(iso.IsoglError, match="Dask cluster failed"):
             iso.export_tiles(ridge, tmp_path, scheduler="tcp://{}:{}".format(*deaf.getsockname()))
     assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"scheduler": "foo://"}, "not an address"),
+        ({"scheduler": "tcp://127.0.0.1:99999"}, "not an address"),
+        ({"workers": 0}, "workers is 0"),
+        ({"style": iso.Style(background="#ffffff80")}, "clear or opaque"),
+    ],
+)
+def test_bad_requests_are_refused(tmp_path, options, message):
+    with pytest.raises(iso.IsoglError, match=message):
+        iso.export_tiles(village(), tmp_path, **options)
+    assert not snapshot(tmp_path)

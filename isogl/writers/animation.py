@@ -12,8 +12,8 @@ from isogl.scene.framing import DEFAULT_SIZE
 from isogl.space.arrays import Array, Size, as_size
 from isogl.space.projection import Projection
 from isogl.style import Style, as_style
-from isogl.writers.motion import as_count, called_motion, own_motion
-from isogl.writers.output import as_path, suffix_of
+from isogl.writers.motion import MOST_FRAMES, called_motion, own_motion
+from isogl.writers.output import as_count, as_path, suffix_of
 from isogl.writers.png import write_apng
 from isogl.writers.progress import tracked
 from isogl.writers.raster import Encoding, save_image
@@ -79,9 +79,9 @@ def _rig(
         if turntable is None:
             turntable = motion.poses == 1 and subject.can_turn
         loops = math.ceil(FRAMES / motion.poses) if turntable else 1
-        frames = as_count(motion.poses * loops if frames is None else frames, "frames")
+        frames = as_count(motion.poses * loops if frames is None else frames, "frames", MOST_FRAMES)
     else:
-        frames = as_count(FRAMES if frames is None else frames, "frames")
+        frames = as_count(FRAMES if frames is None else frames, "frames", MOST_FRAMES)
         motion = called_motion(subject.scene, on_frame, frames)
         if turntable or not is_framed:  # the poses are measured before they are drawn
             motion = motion.recorded()

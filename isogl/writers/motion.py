@@ -1,6 +1,5 @@
 """The poses through which a scene moves: its own animation, or a callback's."""
 
-import operator
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import lru_cache
@@ -43,12 +42,6 @@ class Motion(NamedTuple):
         seconds = self.timing if self.timing and fps is None else [1 / (fps or FPS)]
         ends = np.round(np.cumsum(np.resize(seconds, frames)) * 1000).astype(int)
         return np.diff(ends, prepend=0).clip(min=1).tolist()
-
-
-def as_count(value: Any, name: str, most: int = MOST_FRAMES) -> int:
-    if not hasattr(value, "__index__") or not 1 <= operator.index(value) <= most:
-        raise IsoglError(f"{name} is {brief(value)}; it must be whole, from 1 to {most:,}")
-    return operator.index(value)
 
 
 def own_motion(subject: Subject) -> Motion:

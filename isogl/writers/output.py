@@ -1,13 +1,14 @@
-"""Output paths, and files that must change together."""
+"""The arguments that exporters share, and files that must change together."""
 
+import operator
 import os
 import signal
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from reprlib import repr as brief
-from typing import BinaryIO, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 from isogl.errors import IsoglError
 from isogl.files import PathLike, replacing
@@ -16,9 +17,16 @@ Writer: TypeAlias = Callable[[BinaryIO], object]
 
 
 def as_path(path: PathLike) -> Path:
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path) or path == "":
-        raise IsoglError(f"the output must be a path, not {brief(path)}")
-    return Path(path)
+    with suppress(TypeError, UnicodeEncodeError):
+        if (name := os.fsencode(path)) and b"\0" not in name:
+            return Path(path)
+    raise IsoglError(f"the output must be a path, not {brief(path)}")
+
+
+def as_count(value: Any, name: str, most: int) -> int:
+    if not hasattr(value, "__index__") or not 1 <= operator.index(value) <= most:
+        raise IsoglError(f"{name} is {brief(value)}; it must be whole, from 1 to {most:,}")
+    return operator.index(value)
 
 
 def suffix_of(path: Path, known: Collection[str], what: str) -> str:

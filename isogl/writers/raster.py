@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from io import BytesIO
-from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from isogl import limits
 from isogl.errors import IsoglError
 from isogl.space.arrays import Array, Size
+from isogl.writers.output import as_count
 from isogl.writers.png import write_png
 
 if TYPE_CHECKING:
@@ -38,8 +38,8 @@ class Encoding:
     def __post_init__(self) -> None:
         if self.quality is not None and self.suffix not in (".webp", ".jpg", ".jpeg"):
             raise IsoglError(f"a quality applies to .jpg and .webp, not to {self.suffix}")
-        if self.quality is not None and self.quality not in range(1, 101):
-            raise IsoglError(f"quality is {brief(self.quality)}; it must be whole, from 1 to 100")
+        if self.quality is not None:
+            as_count(self.quality, "quality", 100)
 
     def check(self, size: Size, frames: int = 1) -> None:
         """Refuse a picture that the format, or the memory that it takes, does not allow."""

@@ -18,8 +18,8 @@ from isogl.space.arrays import Array, Size, as_size
 from isogl.space.projection import Projection
 from isogl.style import Style, as_style
 from isogl.writers.atlas import Atlas
-from isogl.writers.motion import MOST_FRAMES, as_count, own_motion
-from isogl.writers.output import Writer, as_path, suffix_of, write_together
+from isogl.writers.motion import MOST_FRAMES, own_motion
+from isogl.writers.output import Writer, as_count, as_path, suffix_of, write_together
 from isogl.writers.passes import (
     PASSES,
     depth_range,
@@ -67,7 +67,7 @@ def export_sheet(
     subject.check_outputs(*paths)
     with naming(path):
         usual = VIEWS if subject.can_turn else 1
-        views = usual if views is None else as_count(views, "views")
+        views = usual if views is None else as_count(views, "views", MOST_FRAMES)
         rig = _rig(subject, views)
         cell, projection = _frame(rig, subject, size, projection, style.pixel)
         x, y = projection.project(rig.pivot).round().astype(int).tolist()

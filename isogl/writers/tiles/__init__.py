@@ -14,8 +14,7 @@ from isogl.scene.framing import fit
 from isogl.space.arrays import Size
 from isogl.space.projection import Projection
 from isogl.style import Style, as_style
-from isogl.writers.motion import as_count
-from isogl.writers.output import as_path
+from isogl.writers.output import as_count, as_path
 from isogl.writers.png import png_bytes
 from isogl.writers.progress import tracked
 from isogl.writers.subject import Subject

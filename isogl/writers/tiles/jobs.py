@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import pickle
+import re
 import shutil
 import signal
 import threading
@@ -12,6 +13,7 @@ from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
+from reprlib import repr as brief
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
@@ -24,6 +26,7 @@ CONNECT_SECONDS = 10
 _USUAL_WORKERS = 4
 """Each holds a copy of the scene, and a software driver uses several cores by itself."""
 _BLOCKS_WORTH_A_WORKER = 16
+_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:]+\]):(?P<port>[0-9]{1,5})")
 
 Result: TypeAlias = tuple[Tile, dict[Tile, bytes]]
 
@@ -109,6 +112,10 @@ def _start_worker(scratch: str) -> None:
 
 
 def _on_cluster(address: str, pickled: bytes, blocks: Sequence[Tile]) -> Iterator[Result]:
+    # A Client that is given a malformed address hangs the process as it exits.
+    parts = _ADDRESS.fullmatch(address) if isinstance(address, str) else None
+    if not parts or int(parts["port"]) >= 2**16:
+        raise IsoglError(f"scheduler {brief(address)} is not an address such as tcp://HOST:8786")
     try:
         from distributed import Client, KilledWorker
     except ImportError:
