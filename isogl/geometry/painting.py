@@ -11,7 +11,7 @@ import shapely
 
 from isogl import limits
 from isogl.geometry.order import _topological
-from isogl.geometry.polygons import SLIVER, Polygons, evaluate
+from isogl.geometry.polygons import SLIVER, Polygons
 from isogl.geometry.sheets import Sheets, batches, boxes_of
 from isogl.space.arrays import Array, runs
 
@@ -106,9 +106,7 @@ def _relations(sheets: Sheets, family: Array) -> tuple[Array, Array, Array]:
 def _positions(sheets: Sheets, family: Array, far: Array, near: Array) -> Array:
     """Each mark's place in an order that keeps every family's own, and as many pairs as it can."""
     keys = np.zeros(len(family))
-    centres = sheets.polygons.centres()
-    # In a 2:1 view this is x' + y' + z, which is right for most pairs.
-    keys[sheets.mark] = 3 * evaluate(sheets.height, centres) + 2 * centres[:, 1]
+    keys[sheets.mark] = sheets.nearness()
     marks = np.unique(sheets.mark)
     members = marks[family[marks] > 0]
     members = members[np.argsort(family[members], kind="stable")]

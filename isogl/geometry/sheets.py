@@ -16,7 +16,8 @@ from isogl.space.arrays import Array
 SAME_PLANE = 2e-4
 """Sheets this many pixels apart in height are in one plane, where the later shows."""
 _AT_ONCE = 4096
-_MOST_ROUNDS, _MOST_FRAGMENTS = 12, 24
+_DEEP, _FIRST_LOT = 16, 256
+_MOST_ROUNDS, _MOST_FRAGMENTS = 12, 64
 """A sheet that takes more than this to prove hidden is kept, which costs only its bytes."""
 
 
@@ -48,6 +49,11 @@ class Sheets(NamedTuple):
         polygons = self.polygons.within(half_planes)
         return self._replace(polygons=polygons).take(polygons.have_area())
 
+    def nearness(self) -> Array:
+        """A sort key that is right for most pairs: in a 2:1 view, x' + y' + z of the centre."""
+        centres = self.polygons.centres()
+        return 3 * evaluate(self.height, centres) + 2 * centres[:, 1]
+
     def before(self, near: Array, far: Array) -> Array:
         """For pairs of sheets, the half-planes in which `near` is in front of `far`."""
         lead = self.height.take(near, 0) - self.height.take(far, 0)
@@ -76,14 +82,19 @@ def batches(numbers: Array, size: int = _AT_ONCE) -> Iterator[Array]:
 def without_hidden(sheets: Sheets) -> Sheets:
     """The sheets of all marks but those that opaque sheets are found to cover wholly."""
     boxes = boxes_of(sheets.polygons, grown=SLIVER)
-    shown = np.argsort(-evaluate(sheets.height, sheets.polygons.centres()))
-    # In a deep pile the few highest sheets hide most, and spare comparing all with all.
-    counts = (256, 4096, len(shown)) if _depth(sheets.polygons) > 32 else (len(shown),)
-    for count in counts:
-        covers = shown[sheets.opaque[shown]][:count]
+
+    def seen(which: Array, among: Array) -> Array:
+        covers = among[sheets.opaque[among]]
         tree = shapely.STRtree(boxes[covers])
-        seen = [part[_are_seen(sheets, part, covers, tree)] for part in batches(shown)]
-        shown = np.concatenate(seen)
+        parts = (part[_are_seen(sheets, part, covers, tree)] for part in batches(which))
+        return np.concatenate([which[:0], *parts])
+
+    waiting, shown = np.argsort(-sheets.nearness()), np.empty(0, int)
+    # A deep pile is taken from the front in doubling lots, to spare comparing all with all.
+    lot = _FIRST_LOT if _depth(sheets.polygons) > _DEEP else len(waiting)
+    while len(waiting):
+        shown = np.append(shown, seen(waiting[:lot], shown))
+        shown, waiting, lot = seen(shown, shown), waiting[lot:], 2 * lot
     return sheets.take(np.isin(sheets.mark, sheets.mark[shown]))
 
 
