@@ -82,7 +82,7 @@ class Game:
         things = 5 * (CELLS == "#") + 6 * (CELLS == "T")
         land = iso.TileMap([floor, things], [*tileset, wall(), tree()], layers=["floor", "things"])
         self.scene = iso.Scene(projection=land.projection)
-        self.land = self.scene.add(land)
+        self.scene.add(land)
         self.at, self.path, self.seconds = np.array([8.0, 7.0]), deque(), 0.0
         self.hero = self.scene.add(
             iso.Sprite([hero(n) for n in range(4)], (0, 0, 0), (0.4, 0.4, 2))
@@ -123,7 +123,6 @@ class Game:
             reach -= distance
         step = int(self.seconds * 10) % 4 if self.path else 0
         self.scene.update(self.hero, pos=(*self.at + 0.3, 0), frame=step)
-        self.scene.update(self.land, time=self.seconds)
 
 
 if __name__ == "__main__":

@@ -148,9 +148,11 @@ class ImageLayout(Layout):
             window = np.concatenate([corner, corner + twin._size])
             if self.layer.area:
                 window = np.where(self.layer.repeat * 2, self.layer.area, window)
-            corners = window[[[0, 1], [2, 1], [0, 3], [2, 3]]]
-            ground = corners @ self.art.grid.projection.view.to_ground.T
-            twin.hull, twin._extent = np.array([*ground.min(0), 0, *ground.max(0), 0]), window
+            # The diamond round the image would be twice its size, and spoil a fitted view.
+            middle = (window[0] + window[2]) / 2
+            to_ground = self.art.grid.projection.view.to_ground
+            far, near = (to_ground @ (middle, y) for y in sorted(window[1::2]))
+            twin.hull, twin._extent = np.array([*far, 0, *near, 0]), window
         return twin
 
     def boards(self, entries: Array, looks: Array, window: Array, zoom: float) -> Billboards | None:
