@@ -1,0 +1,103 @@
+"""What stands in for the parts of the picture that are not drawn yet."""
+
+import time
+
+import moderngl
+
+from isogl.gl.device import Device
+from isogl.gl.target import Target
+from isogl.scene import framing
+from isogl.scene.scene import Scene
+from isogl.space.arrays import Size
+from isogl.space.boxes import Rect
+from isogl.space.projection import Projection
+from isogl.viewer.sketch import Sketch, Snapshot
+from isogl.viewer.workload import Census
+
+_OVERVIEW_SIZE = (1024, 640)
+_OVERVIEW_REST, _OVERVIEW_LEAST_REST = 10, 0.25
+"""An overview of a changing scene lasts so many times as long as it took, and so many seconds."""
+_COARSENESS = 2
+_MOST_STRETCH = 3
+
+
+class Drafts:
+    """Keeps a recent picture and one of the whole scene. The context must be current."""
+
+    def __init__(self, device: Device, background: tuple[int, int, int, int]) -> None:
+        self._device, self.background = device, background
+        self._coarse, self._whole = Sketch(device, background), Sketch(device, background)
+        self._recent: Snapshot | None = None
+        self.overview: Snapshot | None = None
+        self._overview_expires = 0.0
+
+    def release(self) -> None:
+        self._coarse.release()
+        self._whole.release()
+        for snapshot in filter(None, (self._recent, self.overview)):
+            snapshot.target.release()
+
+    def keep(self, texture: moderngl.Texture, rect: Rect, view: Projection, version: int) -> None:
+        """Copy a rectangle that shows `view`, as the recent picture."""
+        self._coarse.abandon()
+        target = Target(self._device.context, rect.size)
+        self._device.aim(target.framebuffer("color"), target.rect)
+        self._device.cover("viewer_image", image=texture, corner=rect[:2], downward=1)
+        self._set_recent(Snapshot(target, view, version))
+
+    def draw(self, projection: Projection, height: float) -> None:
+        """Fill the rectangle that the device aims at. Turns are about ground at that height."""
+        uniforms: dict[str, object] = {"background": tuple(c / 255 for c in self.background)}
+        features = []
+        for name, snapshot in (("recent", self._recent), ("overview", self.overview)):
+            if snapshot:
+                features.append(name.upper())
+                uniforms[name] = snapshot.texture
+                uniforms[f"to_{name}"] = snapshot.warp(projection, height)
+        self._device.cover("viewer_draft", features, **uniforms)
+
+    def follow(
+        self, scene: Scene, census: Census, size: Size, projection: Projection, deadline: float
+    ) -> None:
+        """Keep the recent picture near a view that goes on changing, by drawing coarse ones."""
+        if not self._coarse.is_busy and not self._resembles(scene, projection):
+            width, height = (-(-side // _COARSENESS) for side in size)
+            self._coarse.begin(scene, census, (width, height), projection.zoomed(1 / _COARSENESS))
+        if self._coarse.is_busy and (finished := self._coarse.work(scene, deadline)):
+            self._set_recent(finished)
+
+    def survey(
+        self, scene: Scene, census: Census, lens: Projection, exactly: bool, deadline: float
+    ) -> bool:
+        """Work on the overview if it is out of date, and return whether it was.
+
+        exactly: whether it must also be turned and cut as `lens` is.
+        """
+        if not self._whole.is_busy:
+            if (old := self.overview) and not (
+                exactly and old.projection.lens[3:] != lens.lens[3:]
+            ):
+                is_edited = old.version != scene.table.journal.version
+                if not is_edited or time.perf_counter() < self._overview_expires:
+                    return False
+            view = framing.fit(scene, _OVERVIEW_SIZE, lens)
+            self._whole.begin(scene, census, _OVERVIEW_SIZE, view)
+        if finished := self._whole.work(scene, deadline):
+            if self.overview:
+                self.overview.target.release()
+            self.overview = finished
+            rest = max(self._whole.seconds * _OVERVIEW_REST, _OVERVIEW_LEAST_REST)
+            self._overview_expires = time.perf_counter() + rest
+        return True
+
+    def _resembles(self, scene: Scene, projection: Projection) -> bool:
+        if not self._recent or self._recent.version != scene.table.journal.version:
+            return False
+        shown = self._recent.projection
+        stretch = projection.tile_w / shown.tile_w
+        return shown.lens[3:] == projection.lens[3:] and 1 / _MOST_STRETCH < stretch < _MOST_STRETCH
+
+    def _set_recent(self, snapshot: Snapshot) -> None:
+        if self._recent:
+            self._recent.target.release()
+        self._recent = snapshot

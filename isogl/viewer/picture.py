@@ -1,0 +1,229 @@
+"""The picture in a window: always whole, and as sharp as time has allowed.
+
+Each tile of the canvas is sharp, or rough: it then holds a draft, and waits for its slice.
+"""
+
+import math
+import time
+
+import moderngl
+import numpy as np
+
+from isogl.gl.canvas import Canvas
+from isogl.gl.device import Device
+from isogl.gl.tiles import TILE, StaleTiles, tiles_over
+from isogl.scene.scene import Scene
+from isogl.space.arrays import Array, Size
+from isogl.space.boxes import Rect
+from isogl.space.projection import Projection
+from isogl.style import Style
+from isogl.viewer.drafts import Drafts
+from isogl.viewer.sketch import Snapshot
+from isogl.viewer.workload import Census, Pace, next_slice
+
+_GRACE = 0.005
+"""Seconds past the deadline that are worth it to finish a picture, and so need no draft."""
+_PATIENCE = 0.1
+"""An edit, or a first picture, that takes no longer than this is drawn in one frame."""
+_SETTLING = 0.05
+"""Seconds after a zoom or a turn in which another is likely, which would waste any slices."""
+_LIVE = 1.0
+"""A scene that is edited again within this many seconds is an animation."""
+_NOWHERE = Rect(0, 0, 0, 0)
+
+
+class Picture:
+    """Shows one scene. The context must be current, and the style's background opaque."""
+
+    def __init__(self, device: Device, scene: Scene, size: Size, style: Style) -> None:
+        self._device, self.scene = device, scene
+        self._census = Census(scene)
+        self._drafts = Drafts(device, style.rgba)
+        self._version = scene.table.journal.version
+        self._projection: Projection | None = None
+        self._moved_at = self._edited_at = -math.inf
+        self._is_unkept = False
+        """Whether the canvas has sharp tiles that the drafts lack."""
+        self._has_drafted = False
+        self._pace = Pace()
+        self._new_canvas(size, style)
+
+    @property
+    def texture(self) -> moderngl.Texture:
+        return self._canvas.texture
+
+    @property
+    def window(self) -> Rect:
+        """The part of `texture` to show."""
+        return Rect(0, 0, *self.size).moved(*self._canvas.window[:2])
+
+    @property
+    def overview(self) -> Snapshot | None:
+        return self._drafts.overview
+
+    @property
+    def sharpness(self) -> float:
+        """The share of the picture that is exact."""
+        return 1 - self._rough.share(self._canvas.window)
+
+    @property
+    def redraw_seconds(self) -> float:
+        """A guess at the time that drawing all of this view takes."""
+        costs = self._costs() if self._projection else np.zeros(0)
+        return self._pace.seconds(np.ones(costs.shape, bool), costs)
+
+    def is_exact(self, projection: Projection) -> bool:
+        wanted = projection, self.scene.table.journal.version
+        return wanted == (self._projection, self._version) and self.sharpness == 1
+
+    def release(self) -> None:
+        self._canvas.release()
+        self._drafts.release()
+
+    def reshape(self, size: Size, style: Style) -> None:
+        if style != self.style:
+            self._pace = Pace()
+        if style.rgba != self._drafts.background:
+            self._drafts.release()
+            self._drafts = Drafts(self._device, style.rgba)
+        self._keep()
+        self._canvas.release()
+        self._new_canvas(size, style)
+
+    def succeed(self, other: "Picture") -> None:
+        """Let another's picture stand in for this one until it is drawn."""
+        if other._projection:
+            self._drafts.keep(other.texture, other.window, other._projection, self._version)
+
+    def update(self, projection: Projection, deadline: float) -> bool:
+        """Show a view, and sharpen until about the deadline. Returns whether anything changed."""
+        if self.is_exact(projection):
+            return False
+        version = self.scene.table.journal.version
+        if not self._census.is_of(self.scene):
+            self._census = Census(self.scene)
+        is_first, is_edited = self._projection is None, version != self._version
+        held = self._aim(projection)
+        self._version = version
+        if is_edited:
+            self._show_edits()
+        rough, costs = self._in_window(self._rough), self._costs()
+        seconds = self._pace.seconds(rough, costs)
+        if time.perf_counter() + seconds < deadline + _GRACE or (is_first and seconds < _PATIENCE):
+            self._pace.paint_all(rough, costs, self._paint)
+        elif time.perf_counter() < self._moved_at + _SETTLING:
+            self._drafts.follow(self.scene, self._census, self.size, projection, deadline - _GRACE)
+            self._draft(projection, _NOWHERE if not self._is_unkept else held)
+        else:
+            self._draft(projection, held)
+            self._pace.paint_until(deadline, rough, costs, self._paint)
+        return True
+
+    def survey(self, is_shown: bool, deadline: float) -> bool:
+        """Spend spare time on the overview, if it is of use. Returns whether there was work."""
+        if not (is_shown or self._has_drafted) or not self._projection or self.sharpness < 1:
+            return False
+        return self._drafts.survey(self.scene, self._census, self._projection, is_shown, deadline)
+
+    def read(self, projection: Projection) -> Array:
+        """The exact (h, w, 4) picture of a view, however long it takes."""
+        self.update(projection, math.inf)
+        pixels = np.empty((*self._canvas.size[::-1], 4), np.uint8)
+        self._canvas.read(pixels)
+        return pixels[: self.size[1], : self.size[0]].copy()
+
+    def _new_canvas(self, size: Size, style: Style) -> None:
+        self.size, self.style = size, style
+        width, height = (-(-side // TILE) * TILE for side in size)
+        self._canvas = Canvas(self._device, (width, height), style)
+        self._rough = StaleTiles(self._canvas.size)
+        self._projection = None
+
+    def _keep(self) -> None:
+        if self._projection and self._is_unkept:
+            self._drafts.keep(self.texture, self.window, self._projection, self._version)
+        self._is_unkept = False
+
+    def _aim(self, projection: Projection) -> Rect:
+        """Turn the canvas to a view. Returns the tiles that still hold a picture of it."""
+        canvas, before = self._canvas, self._canvas.window
+        pan = _pan_between(self._projection, projection)
+        if pan is None and self._projection:
+            self._keep()
+            self._moved_at = time.perf_counter()
+        canvas.aim(self.scene, projection)
+        self._projection = projection
+        old, self._rough = self._rough, StaleTiles(self.texture.size)
+        if pan is None:
+            return _NOWHERE
+        x, y = pan[0] + canvas.window.left - before.left, pan[1] + canvas.window.top - before.top
+        held = _whole_tiles(before).moved(x, y).within(_whole_tiles(canvas.window))
+        if held.area:
+            self._rough.adopt(old, held.moved(-x, -y), x, y)
+        self._rough.flags &= canvas._final.stale.flags
+        return held if held.area else _NOWHERE
+
+    def _show_edits(self) -> None:
+        """Repaint sharp tiles that an edit has touched. Only one vast edit goes slice by slice."""
+        canvas, now = self._canvas, time.perf_counter()
+        is_live, self._edited_at = now < self._edited_at + _LIVE, now
+        rough = self._in_window(self._rough)
+        touched = self._in_window(canvas._final.stale) & ~rough
+        if not is_live and self._pace.seconds(touched, self._costs()) > _PATIENCE:
+            rough |= touched
+        elif rough.any():
+            Pace().paint_all(touched, self._costs(), self._paint)
+            rough &= self._in_window(canvas._final.stale)
+        else:
+            for rect in canvas.pending():
+                canvas.paint(rect)
+            self._is_unkept = True
+
+    def _draft(self, projection: Projection, held: Rect) -> None:
+        """Put a draft in the rough tiles that hold nothing yet."""
+        window = self._canvas.window
+        blank = StaleTiles(self.texture.size)
+        blank.flags &= self._rough.flags
+        blank.set(held, False)
+        wanted, corner = self._in_window(blank), _whole_tiles(window)[:2]
+        if not wanted.any():
+            return
+        self._has_drafted = True
+        framebuffer = self._device.gl.framebuffer([self.texture])
+        low, high = self.scene.bounds[:, 2].tolist()
+        view, exactly = projection.panned(*window[:2]), np.ones(wanted.shape)
+        while wanted.any():
+            tiles = next_slice(wanted, exactly, math.inf)
+            wanted[tiles.top : tiles.bottom, tiles.left : tiles.right] = False
+            self._device.aim(framebuffer, Rect(*(side * TILE for side in tiles)).moved(*corner))
+            self._drafts.draw(view, (low + high) / 2)
+        self._device.context.home.use()
+        framebuffer.release()
+        self._device.gl.finish()
+
+    def _paint(self, rect: Rect) -> None:
+        self._canvas.paint(rect.moved(*_whole_tiles(self._canvas.window)[:2]))
+        self._device.gl.finish()
+        self._is_unkept = True
+
+    def _in_window(self, tiles: StaleTiles) -> Array:
+        return tiles.flags[tiles_over(self._canvas.window)]
+
+    def _costs(self) -> Array:
+        assert self._projection
+        left, top, *_ = self._canvas.window
+        view = self._projection.view.moved(left % TILE, top % TILE)
+        return self._census.costs(view, self._in_window(self._rough).shape, self.style)
+
+
+def _whole_tiles(rect: Rect) -> Rect:
+    rows, columns = tiles_over(rect)
+    return Rect(*(side * TILE for side in (columns.start, rows.start, columns.stop, rows.stop)))
+
+
+def _pan_between(old: Projection | None, new: Projection) -> tuple[int, int] | None:
+    """The whole pixels by which a picture has moved, or None if it has changed otherwise."""
+    if old is None or old.lens != new.lens:
+        return None
+    x, y = (after - before for before, after in zip(old.origin, new.origin, strict=True))
+    return (round(x), round(y)) if math.dist((x, y), (round(x), round(y))) < 1e-4 else None
