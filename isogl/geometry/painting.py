@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from isogl import limits
-from isogl.geometry.order import _topological
+from isogl.geometry.order import topological
 from isogl.geometry.polygons import SLIVER, Polygons
 from isogl.geometry.sheets import Sheets, batches, boxes_of
 from isogl.space.arrays import Array, runs
@@ -121,7 +121,7 @@ def _positions(sheets: Sheets, family: Array, far: Array, near: Array) -> Array:
             np.append(far, rank[members[linked]]),
             np.append(near, rank[members[linked + 1]]),
         )
-        sequence, _ = _topological(len(marks), far, near, untangle=True)
+        sequence, _ = topological(len(marks), far, near, untangle=True)
         rank[by_key[sequence]] = np.arange(len(marks))
     return rank
 
