@@ -24,6 +24,7 @@ _HOMES = {
     "shapes.images": ["cut_frames"],
     "shapes.label": ["Label"],
     "shapes.tilemap": ["TileMap"],
+    "shapes.tiles": ["ImageLayer", "MapObject", "ObjectLayer", "PlacedTile", "Tile", "TileLayer"],
     "style": ["Style"],
     "scene.scene": ["Scene"],
     "scene.picking": ["Hit"],

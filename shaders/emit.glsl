@@ -20,8 +20,11 @@ uniform float tie_weight;
 #ifdef PEEL
 uniform sampler2D under_depth;
 uniform usampler2D peeled;
-layout(location = 1) out uvec2 out_peeled;
+uniform bool is_first_layer;
+layout(location = 1) out uvec4 out_peeled;
 #endif
+
+uint face_number = 0u;  // within a model, whose faces all have one order
 
 vec3 normal_from(vec2 slope) {
     vec2 rise = vec2(dot(slope, to_pixels.xy), dot(slope, to_pixels.zw)) / depth_scale;
@@ -34,7 +37,7 @@ void emit(bool hit, float depth, vec2 slope, vec4 color, uint order, bool is_fac
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     float tested = depth;
 #ifdef TIES
-    bool later = order > texelFetch(under_order, pixel, 0).x;
+    bool later = order >= texelFetch(under_order, pixel, 0).x;
     if (is_face) tested += (later ? tie_weight : -tie_weight) * slack(slope);
 #endif
     float window = depth_base - tested * DEPTH_UNIT;
@@ -42,11 +45,13 @@ void emit(bool hit, float depth, vec2 slope, vec4 color, uint order, bool is_fac
     hit = hit && window >= 0.0;
 #endif
 #ifdef PEEL
-    uvec2 last = texelFetch(peeled, pixel, 0).xy;
+    uvec4 last = texelFetch(peeled, pixel, 0);
     float last_depth = uintBitsToFloat(last.x);
+    bool after = order > last.y || (order == last.y && face_number > last.z);
+    bool beyond = depth > last_depth || (depth == last_depth && after);
     hit = hit && window <= texelFetch(under_depth, pixel, 0).x
-        && (last.y == 0u || depth > last_depth || (depth == last_depth && order > last.y));
-    out_peeled = uvec2(floatBitsToUint(depth), order);
+        && (is_first_layer || (last.y != 0u && beyond));
+    out_peeled = uvec4(floatBitsToUint(depth), order, face_number, 0u);
     window = min(1.0 - depth_base + depth * DEPTH_UNIT, 1.0 - 2.0 * DEPTH_UNIT);
 #endif
 #ifdef BLEND

@@ -15,6 +15,7 @@ flat in vec3 v_planes[4];
 flat in vec3 v_near;
 #endif
 #ifdef PLACED
+flat in uint v_number;
 uniform float lift;  // in slacks
 #endif
 
@@ -34,6 +35,7 @@ void main() {
 #endif
 #ifdef PLACED
     depth += lift * slack(v_slope);
+    face_number = v_number;
 #endif
     emit(hit, depth, v_slope, v_color, v_order, true);
 }

@@ -28,6 +28,7 @@ in vec4 row_z;
 in vec4 across_x;  // the world normal of the model's x planes, and the distance between them
 in vec4 across_y;
 in vec4 across_z;
+flat out uint v_number;
 #else
 in float shade;
 #endif
@@ -58,12 +59,16 @@ flat out vec3 v_near;
 
 void main() {
     vec3 outward = sign(corner * 2.0 - low - high);
+#ifdef BLEND
+    outward = vec3(0.0);  // an overlap would blend twice
+#endif
     v_order = order;
     v_slope = vec2(0.0);
 #ifdef SLANTED
     // A slanted solid's faces grow together, and so keep their shared corners.
     if (slant.xyz == vec3(0.0)) outward *= 1.0 - abs(normal);
 #ifdef PLACED
+    v_number = uint(gl_VertexID >> 2);
     vec3 origin = vec3(row_x.w, row_y.w, row_z.w);
     vec3 spacing = vec3(across_x.w, across_y.w, across_z.w);
     mat3 to_normal = mat3(across_x.xyz / spacing.x, across_y.xyz / spacing.y, across_z.xyz / spacing.z);

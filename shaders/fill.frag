@@ -5,11 +5,11 @@
 uniform vec4 color;
 
 layout(location = 0) out vec4 out_color;
-layout(location = 1) out uvec2 out_first_mark;
-layout(location = 2) out uvec2 out_second_mark;
+layout(location = 1) out uvec4 out_first_mark;
+layout(location = 2) out uvec4 out_second_mark;
 
 void main() {
     out_color = color;
-    out_first_mark = uvec2(0u);
-    out_second_mark = uvec2(0u);
+    out_first_mark = uvec4(0u);
+    out_second_mark = uvec4(0u);
 }

@@ -37,17 +37,16 @@ in vec4 ramps;  // 1 for a wall that is lit as a top
 flat out vec4 v_walls[4];  // w: the shade, or below 0 for a wall that looks away
 
 vec4 wall(vec4 plane, vec3 side, float is_ramp) {
-    float facing = dot(plane.xyz, toward);
-    if (facing == 0.0) return vec4(0.0, 0.0, plane.w < 0.0 ? -ENDLESS : ENDLESS, 0.0);
+    if (plane.xyz == vec3(0.0)) return vec4(0.0, 0.0, ENDLESS, 0.0);
     float shade = shade_of(is_ramp > 0.0 ? vec3(0, 0, 1) : side, shading);
-    return vec4(depth_plane(plane.xyz, plane.w), facing > 0.0 ? shade : -1.0);
+    return vec4(depth_plane(plane.xyz, plane.w), facing(plane.xyz) > 0.0 ? shade : -1.0);
 }
 #endif
 
 void main() {
     vec3 box_low = (low + whole_cells) * cell_size + remainder;
     vec3 box_high = (high + whole_cells) * cell_size + remainder;
-    box_high.z = min(box_high.z, cut);
+    box_high.z = max(min(box_high.z, cut), box_low.z);
 
     vec3 half_size = (box_high - box_low) * 0.5;
     vec2 centre = (to_clip * vec4(box_low + half_size, 1.0)).xy;

@@ -43,10 +43,16 @@ vec3 far_corner(vec3 low, vec3 high) {
     return mix(high, low, greaterThan(toward, vec3(0.0)));
 }
 
+// How squarely a plane faces the viewer. One seen exactly edge on leans a little.
+float facing(vec3 normal) {
+    float product = dot(normal, toward);
+    return product == 0.0 ? 1e-14 : product;
+}
+
 // The plane dot(normal, p) = offset, as its two depth steps and its depth at the anchor's pixel.
 vec3 depth_plane(vec3 normal, float offset) {
     bool on_axis = dot(abs(normal), vec3(1.0)) == 1.0 && dot(normal, normal) == 1.0;
-    float scale = on_axis ? dot(normal, axis_scale) : depth_scale / dot(normal, toward);
+    float scale = on_axis ? dot(normal, axis_scale) : depth_scale / facing(normal);
     vec2 slope = vec2(dot(normal.xy, to_ground.xy), dot(normal.xy, to_ground.zw)) * -scale;
     return vec3(slope, round(offset * scale));
 }

@@ -9,6 +9,7 @@ from isogl.geometry.solids import SIDES, box_crossings
 from isogl.space.arrays import Array
 
 _CROSSINGS_AT_ONCE = 1 << 18
+_ON_PLANE = 1e-6  # cells
 
 
 def exposed_cells(codes: Array, palette: Array | None, corner: Array, sides: int) -> Cells:
@@ -101,7 +102,7 @@ def walk(
         return t, cell, axis
     axes = np.repeat(np.arange(len(counts)), steps)
     sign = np.sign(direction)
-    first = np.floor((origins + enter[:, None] * direction) * sign + 1e-9) * sign
+    first = np.floor((origins + enter[:, None] * direction) * sign + _ON_PLANE) * sign
     planes = first[:, axes] - np.concatenate([np.arange(n) for n in steps]) * sign[axes]
     crossings = (planes - origins[:, axes]) / direction[axes]
     bounds = np.sort(np.concatenate([crossings, enter[:, None]], axis=1))[:, ::-1]
@@ -112,9 +113,9 @@ def walk(
     hits = np.where(near - far > 1e-12, meet(cells, near, far), -np.inf)
     each, best = np.arange(len(origins)), hits.argmax(1)
     t = hits[each, best]
-    gaps = np.abs(crossings - t[:, None])
+    gaps = np.abs((crossings - t[:, None]) * direction[axes])
     plane = gaps.argmin(1)
-    return t, cells[:, each, best].T, np.where(gaps[each, plane] < 1e-8, axes[plane], -1)
+    return t, cells[:, each, best].T, np.where(gaps[each, plane] < _ON_PLANE, axes[plane], -1)
 
 
 def cast_cubes(

@@ -51,7 +51,7 @@ def paint_order(box: Array, view: View, extents: Array, whole: Array) -> Order:
     far, near = _constraints(low.T.copy(), high.T.copy(), flat, whole, rank, view, *pairs)
     if (rank[far] < rank[near]).all():
         return Order(by_key, slice(0))
-    sequence, tangle = _topological(len(box), rank[far], rank[near], untangle=bool(whole.all()))
+    sequence, tangle = topological(len(box), rank[far], rank[near], untangle=bool(whole.all()))
     return Order(by_key[sequence], tangle)
 
 
@@ -114,7 +114,7 @@ def _constraints(
     return np.append(far[needed], near[crossing]), np.append(near[needed], far[crossing])
 
 
-def _topological(count: int, far: Array, near: Array, untangle: bool) -> tuple[Array, slice]:
+def topological(count: int, far: Array, near: Array, untangle: bool) -> tuple[Array, slice]:
     """Nodes in an order that keeps the pairs, and the stretch that cycles leave unsorted.
 
     untangle: break each cycle at its lowest node instead.

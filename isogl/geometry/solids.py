@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isogl.space.arrays import Array
+from isogl.space.arrays import Array, dot
 
 BRICK, PYRAMID = 0, 1
 SLOPES = {"+x": 2, "-x": 3, "+y": 4, "-y": 5}
@@ -155,6 +155,28 @@ def box_crossings(box: Array, origins: Array, direction: Array) -> tuple[Array, 
     return np.maximum(low, high), np.minimum(low, high)
 
 
+def crossings(
+    box: Array, kind: Array, origins: Array, direction: Array
+) -> tuple[Array, Array, Array]:
+    """`box_crossings` with the slanted planes too, if there are any, and the planes' normals.
+
+    Returns (n, k) near and far crossings, with infinities for a plane that is not of that sort,
+    and (n, k, 3) normals of the near planes.
+    """
+    near, far = box_crossings(box, origins, direction)
+    normals = np.broadcast_to(SIDES[:3] * np.sign(direction), (len(box), 3, 3))
+    if not kind.any():
+        return near, far, normals
+    planes = wall_planes(box - np.tile(origins, 2), kind)
+    facing = dot(planes[..., :3], direction)
+    t = planes[..., 3] / np.where(facing == 0, 1e-30, facing)
+    slants = np.where(facing < 0, np.inf, t), np.where(facing < 0, t, -np.inf), planes[..., :3]
+    near, far, normals = (
+        np.hstack(pair) for pair in zip((near, far, normals), slants, strict=True)
+    )
+    return near, far, normals
+
+
 def cast(
     box: Array, kind: Array, origins: Array, direction: Array, start: float
 ) -> tuple[Array, Array]:
@@ -163,19 +185,9 @@ def cast(
     Returns (n,) t, which is -inf for a miss, and (n, 3) normals, which are 0 where the line
     starts inside.
     """
-    near, far = box_crossings(box, origins, direction)
-    axis = near.argmin(1)
-    entry, leave = near.min(1), far.max(1)
-    normals = (SIDES[:3] * np.sign(direction))[axis]
-    if kind.any():
-        planes = wall_planes(box - np.tile(origins, 2), kind)
-        facing = planes[..., :3] @ direction
-        crossing = planes[..., 3] / np.where(facing == 0, 1e-30, facing)
-        leave = np.maximum(leave, np.where(facing < 0, crossing, -np.inf).max(1))
-        crossing[facing < 0] = np.inf
-        first = np.arange(len(box)), crossing.argmin(1)
-        slanted = crossing[first] < entry
-        entry[slanted], normals[slanted] = crossing[first][slanted], planes[first][slanted, :3]
-    normals[entry > start] = 0
+    near, far, normals = crossings(box, kind, origins, direction)
+    first = np.arange(len(box)), near.argmin(1)
+    entry, normal = near[first], normals[first]
+    normal[entry > start] = 0
     entry = np.minimum(entry, start)
-    return np.where(entry >= leave, entry, -np.inf), normals
+    return np.where(entry >= far.max(1), entry, -np.inf), normal

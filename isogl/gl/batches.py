@@ -1,6 +1,8 @@
 """Draw calls for any rows of a scene."""
 
 from collections.abc import Iterator
+from enum import Enum
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,14 @@ from isogl.shapes.label import label_billboards
 from isogl.shapes.sprite import sprite_billboards
 from isogl.space.arrays import Array, runs
 from isogl.space.boxes import Rect
+
+
+class Parts(Enum):
+    """Which parts of grids and models are drawn: each value says whether a part is translucent."""
+
+    OPAQUE = (False,)
+    BLENDED = (True,)
+    ALL = (False, True)
 
 
 class Shot(NamedTuple):
@@ -44,8 +54,8 @@ class Batches:
         for owner in (self._solids, self._placed, self._atlas):
             owner.release()
 
-    def of(self, shot: Shot, rows: Array, blended: bool) -> Iterator[Batch]:
-        """The opaque or the translucent parts of rows, in the order given.
+    def of(self, shot: Shot, rows: Array, parts: Parts) -> Iterator[Batch]:
+        """Parts of rows, in the order given.
 
         Each batch must be drawn before the next is asked for.
         """
@@ -57,15 +67,15 @@ class Batches:
             if kind == Kind.LINE:
                 yield from line_batches(table, some, stage, rect)
             elif kind == Kind.GRID:
-                for row in some.tolist():
+                for row, blended in product(some.tolist(), parts.value):
                     yield from grid_batches(scene.surface_of(row), row, stage, rect, blended)
             elif kind == Kind.PLACED:
-                yield from self._placed.of(table, some, stage, blended)
+                yield from self._placed.of(table, some, stage, parts.value)
             elif kind in (Kind.SPRITE, Kind.LABEL):
                 place = sprite_billboards if kind == Kind.SPRITE else label_billboards
                 yield from self.of_boards(shot, place(table.take(some), some, stage.view), some + 1)
             else:
-                yield from self._solids.of(table, some, stage, rect, blended)
+                yield from self._solids.of(table, some, stage, rect, parts is Parts.BLENDED)
 
     def of_boards(self, shot: Shot, boards: Billboards, order: Array | int) -> Iterator[Batch]:
         orders = np.broadcast_to(order, len(boards))

@@ -4,12 +4,12 @@ import numpy as np
 
 from isogl.geometry.billboards import Billboards
 from isogl.gl import lighting
-from isogl.gl.batches import Shot
+from isogl.gl.batches import Parts, Shot
 from isogl.gl.device import Device
 from isogl.gl.director import Director, hull_of
 from isogl.gl.painter import Painter, tiles_in
 from isogl.gl.target import MARKED, Scratch, Target
-from isogl.scene.layers import Layers
+from isogl.scene.layers import Layers, blend_order
 from isogl.scene.scene import Scene
 from isogl.shapes.base import Kind
 from isogl.space.arrays import Array
@@ -93,21 +93,25 @@ class Compositor:
         )
         self._painter.opaque(shot, layers, into, under=still)
         if not is_direct:
-            has_film = self._blend(shot, layers, veils, into, is_first=True, is_slab=False)
+            has_film = self._blend(shot, layers, veils, is_first=True)
             self._finish(scene, view, target, out, rect, (0, 0), has_film, layers.labels)
 
     def marks(self, scene: Scene, view: View, rect: Rect) -> tuple[Array, Array]:
         """What is in front at each pixel, translucent or not: (h, w) orders and (h, w, 2) surfaces."""
         view, rect = view.moved(-rect.left, -rect.top), Rect(0, 0, *rect.size)
         target, layers = self._scratch.at_least(rect.size), _layers_in(scene, view, rect)
-        rows = np.concatenate(layers)
+        rows = np.unique(np.concatenate(layers[:3]))
+        kind = scene.table.kind[rows]
+        line, sprite = kind == Kind.LINE, kind == Kind.SPRITE
+        layers = layers._replace(lines=rows[line], solid=rows[~line & ~sprite])
+        sprites = blend_order(scene.table, rows[sprite], view).sequence
         for number, stage in enumerate(self.director.stages(scene, view, target.size, rect, rows)):
             shot = Shot(scene, stage, target, rect)
             self._painter.clear(target, rect, *(() if number else MARKED), "depth")
             for id, tiles in zip(scene.backdrops, tiles_in(shot), strict=True):
                 self._painter.tile_marks(shot, tiles, scene.entries[id].first, MARKED)
-            self._painter.opaque(shot, layers, MARKED)
-            self._painter.stamp(shot, layers.blended, MARKED, in_order=True)
+            self._painter.opaque(shot, layers, MARKED, parts=Parts.ALL)
+            self._painter.stamp(shot, sprites, MARKED, write_depth=False)
         width, height = rect.size
         order, surface = (
             np.frombuffer(
@@ -168,7 +172,7 @@ class Compositor:
                 painter.clear(target, rect, "depth")
             painter.tile_depths(shot, hiding)
             painter.opaque(shot, layers, into)
-            has_film = self._blend(shot, layers, veils, into, stage is stages[0], len(stages) > 1)
+            has_film = self._blend(shot, layers, veils, stage is stages[0])
         return has_film
 
     def _begin(
@@ -188,9 +192,7 @@ class Compositor:
         shot: Shot,
         layers: Layers,
         veils: list[Billboards],
-        into: tuple[str, ...],
         is_first: bool,
-        is_slab: bool,
     ) -> bool:
         """Add a stage's translucent things to the film. Returns whether there is a film."""
         if not (len(layers.blended) or veils):
@@ -201,9 +203,9 @@ class Compositor:
         else:
             painter.erase_film(shot)
         if len(layers.blended):
-            painter.blended(shot, layers.blended, _may_tie(shot.scene, layers), ("SLAB",) * is_slab)
+            painter.blended(shot, layers.blended, _may_tie(shot.scene, layers))
         if veils:
-            painter.stamp(shot, layers.blended, ("layer", "order"), in_order=False)
+            painter.stamp(shot, layers.blended, ("layer", "order"), write_depth=True)
             painter.tile_veils(shot, veils)
         return True
 

@@ -55,7 +55,9 @@ class Mesh:
 
     def bound_to(self, program: Program, indices: moderngl.Buffer | None) -> moderngl.VertexArray:
         if program not in self._bindings:
-            content = [(buffer, *layout.read_by(program)) for layout, buffer in self._buffers.items()]
+            content = [
+                (buffer, *layout.read_by(program)) for layout, buffer in self._buffers.items()
+            ]
             used = [entry for entry in content if len(entry) > 2]
             self._bindings[program] = self._gl.vertex_array(program.gl, used, indices)
         return self._bindings[program]
@@ -126,7 +128,8 @@ class Device:
         if stage is not self._stage:
             self._stage = stage
             self._stage_buffer.write(stage.uniforms)
-        program = self._program(batch.program, batch.features.union(features), covers=False)
+        features = batch.features.union(features, ["SLAB"] if stage.is_slab else [])
+        program = self._program(batch.program, features, covers=False)
         program.set(batch.uniforms | uniforms)
         mesh = batch.mesh or self._stream(tuple(layout for layout, _ in batch.vertices))
         mesh.fill(batch.vertices)

@@ -5,6 +5,7 @@ import numpy as np
 from isogl.geometry import solids
 from isogl.gl.stage import OVERSCAN, Heights, Lattice, Stage, depth_range, slabs
 from isogl.scene.scene import Scene
+from isogl.shapes.base import Kind
 from isogl.space.arrays import Array, Size
 from isogl.space.boxes import Rect
 from isogl.space.view import View
@@ -34,7 +35,10 @@ class Director:
         if heights is None:
             self._last = None
             found = slabs(_spans(scene, view, rect, rows), view)
-            return [self.stage(hull, view, size, rect, slab) for slab in found]
+            stages = [self.stage(hull, view, size, rect, slab) for slab in found]
+            for stage in stages:
+                stage.is_slab = True
+            return stages
         stage = self.stage(hull, view, size, Rect(0, 0, *size), heights)
         self._last = view, size, hull.tobytes(), stage
         return [stage]
@@ -58,11 +62,13 @@ def _spans(scene: Scene, view: View, rect: Rect, rows: Array) -> Array:
     box, reach = table.box[rows], table.reach(view)
     left, top, right, bottom = rect.grown(int(min(reach, 1e9)) + 1)
     ground = view.ground(np.array([[left, top], [right, top], [left, bottom], [right, bottom]]))
-    near, far = solids.box_crossings(box, ground[:, None], view.direction)
+    is_solid = table.kind[rows] < Kind.LINE
+    kind = table.kind[rows] * is_solid
+    corners = [solids.crossings(box, kind, point, view.direction) for point in ground]
+    near, far = (np.array([corner[which] for corner in corners]) for which in (0, 1))
     low, high = far.min(0).max(1), np.minimum(near.max(0).min(1), view.cut)
-    # Nothing of a brick shows below the lowest point at which a ray enters it.
-    entry = np.minimum(near.min((0, 2)), view.cut)
-    low = np.where(table.kind[rows] == solids.BRICK, np.maximum(low, entry), low)
+    # Nothing of a solid shows below the lowest point at which a ray enters it.
+    low = np.where(is_solid, np.maximum(low, np.minimum(near.min((0, 2)), view.cut)), low)
     spans = np.column_stack([low, high + 2 * reach / view.scale[2]])
     spans = spans[spans[:, 0] <= spans[:, 1]]
     return spans if len(spans) else np.zeros((1, 2))

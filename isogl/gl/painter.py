@@ -1,13 +1,14 @@
 """The passes that draw rows into a rectangle: opaque things, translucent things, maps, labels."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 from isogl.geometry import solids
 from isogl.geometry.billboards import Billboards
-from isogl.gl.batches import Batches, Shot
+from isogl.gl.batches import Batches, Parts, Shot
 from isogl.gl.board_batches import HARD, PAINTED, SOFT, TILE_BIASES
 from isogl.gl.device import OVER, Batch, Device
 from isogl.gl.target import Target
@@ -18,7 +19,7 @@ from isogl.space.boxes import Rect
 
 _FAR = 1 - 2.0**-23
 """The depth of an empty pixel. Shaders give a miss the depth 1, which fails against it."""
-_LOOSE_SLACKS = 4.0
+_LOOSE_SLACKS = 1.0
 _CLEAR = (0.0, 0.0, 0.0, 0.0)
 
 
@@ -46,9 +47,14 @@ class Painter:
             self.device.context.hand_over()
 
     def opaque(
-        self, shot: Shot, layers: Layers, into: tuple[str, ...], under: Target | None = None
+        self,
+        shot: Shot,
+        layers: Layers,
+        into: tuple[str, ...],
+        under: Target | None = None,
+        parts: Parts = Parts.OPAQUE,
     ) -> None:
-        """Draw the lines, then the rest in the order of insertion, so that the later shows on a tie.
+        """Draw the lines, then the rest in the order of insertion, so that ties go to the later.
 
         under: the layer that the target is a copy of, if these rows are out of turn.
         """
@@ -58,13 +64,13 @@ class Painter:
             # Lines meet each other where they truly are, and then are lifted against faces.
             for names, lifted in ((into, 0.0), ((), 1.0)):
                 device.aim(target.framebuffer(*names, "depth"), rect, depth="<=")
-                for batch in self._batches.of(shot, layers.lines, blended=False):
+                for batch in self._batches.of(shot, layers.lines, parts):
                     device.draw(stage, batch, features if names else (), lifted=lifted)
         framebuffer = target.framebuffer(*into, "depth")
         device.aim(framebuffer, rect, depth="<=")
         ties = {"under_order": under["order"], "tie_weight": 1.0} if under else {}
         features += ["TIES"] if under else []
-        for batch in self._batches.of(shot, layers.solid, blended=False):
+        for batch in self._batches.of(shot, layers.solid, parts):
             if batch.is_loose:
                 # Whatever is within a rounding error of the nearest face is drawn again, in order.
                 device.draw(stage, batch, features, lift=-_LOOSE_SLACKS, **ties)
@@ -74,14 +80,14 @@ class Painter:
             else:
                 device.draw(stage, batch, features, **ties)
 
-    def blended(self, shot: Shot, rows: Array, ties: bool, features: tuple[str, ...] = ()) -> None:
+    def blended(self, shot: Shot, rows: Array, ties: bool) -> None:
         """Blend translucent rows into the film, far to near, behind and before what is opaque.
 
         ties: whether the target's order is drawn, to settle faces in one plane with opaque ones.
         """
         scene, stage, target, rect = shot
         sequence, tangle = blend_order(scene.table, rows, stage.view)
-        features = (*features, "BLEND", "TIES") if ties else (*features, "BLEND")
+        features = ("BLEND", "TIES") if ties else ("BLEND",)
         uniforms = {"under_order": target["order"], "tie_weight": 2.0} if ties else {}
         start, stop, _ = tangle.indices(len(sequence))
         for part, is_tangled in (
@@ -94,7 +100,7 @@ class Painter:
             elif len(part):
                 film = target.framebuffer("film", "depth")
                 self.device.aim(film, rect, depth="<=", write_depth=False, blend=OVER)
-                for batch in self._batches.of(shot, part, blended=True):
+                for batch in self._batches.of(shot, part, Parts.BLENDED):
                     self.device.draw(stage, batch, features, **uniforms)
 
     def _peel(
@@ -108,15 +114,15 @@ class Painter:
         shot = shot._replace(rect=rect)
         # The atlas and the models' meshes may be replaced while batches are made.
         reusable = not np.isin(scene.table.kind[rows], (Kind.SPRITE, Kind.PLACED)).any()
-        kept = list(self._batches.of(shot, rows, blended=True)) if reusable else None
+        kept = list(self._batches.of(shot, rows, Parts.BLENDED)) if reusable else None
         last, current = "peeled", "peeling"
-        self.clear(target, rect, "layer", last, "layer_depth")
-        while True:
+        for number in count():
             self.clear(target, rect, "layer", current, "layer_depth")
             device.aim(target.framebuffer("layer", current, "layer_depth"), rect, depth="<")
-            sources = {"peeled": target[last], "under_depth": target["depth"]}
+            sources: dict[str, Any] = {"peeled": target[last], "under_depth": target["depth"]}
+            sources["is_first_layer"] = number == 0
             with device.counter:
-                for batch in kept or self._batches.of(shot, rows, blended=True):
+                for batch in kept or self._batches.of(shot, rows, Parts.BLENDED):
                     device.draw(stage, batch, (*features, "PEEL"), **uniforms, **sources)
             if not device.counter.samples:
                 return
@@ -124,23 +130,12 @@ class Painter:
             device.cover("copy", layer=target["layer"])
             last, current = current, last
 
-    def stamp(self, shot: Shot, rows: Array, into: tuple[str, ...], in_order: bool) -> None:
-        """Draw blended rows as if they were opaque, so that the marks say what is in front.
-
-        in_order: let sprites cover each other as they are painted, and leave their depth out.
-        """
-        scene, stage, target, rect = shot
-        sprites = scene.table.kind[rows] == Kind.SPRITE
-        framebuffer = target.framebuffer(*into, "depth")
-        self.device.aim(framebuffer, rect, depth="<=")
-        for batch in self._batches.of(shot, rows[~sprites], blended=True):
-            self.device.draw(stage, batch, ["MARKS"])
-        rows = rows[sprites]
-        if in_order:
-            rows = blend_order(scene.table, rows, stage.view).sequence
-            self.device.aim(framebuffer, rect, depth="<=", write_depth=False)
-        for batch in self._batches.of(shot, rows, blended=True):
-            self.device.draw(stage, batch, ["MARKS"])
+    def stamp(self, shot: Shot, rows: Array, into: tuple[str, ...], write_depth: bool) -> None:
+        """Draw blended rows, in the order given, as if they were opaque, for their marks."""
+        framebuffer = shot.target.framebuffer(*into, "depth")
+        self.device.aim(framebuffer, shot.rect, depth="<=", write_depth=write_depth)
+        for batch in self._batches.of(shot, rows, Parts.BLENDED):
+            self.device.draw(shot.stage, batch, ["MARKS"])
 
     def erase_film(self, shot: Shot) -> None:
         """Take farther slabs' translucent things away where this slab has something opaque."""
@@ -153,7 +148,7 @@ class Painter:
         """Paint labels into the target's layer, alone."""
         self.clear(shot.target, shot.rect, "layer")
         self.device.aim(shot.target.framebuffer("layer"), shot.rect, blend=OVER)
-        for batch in self._batches.of(shot, rows, blended=True):
+        for batch in self._batches.of(shot, rows, Parts.BLENDED):
             self.device.draw(shot.stage, batch, ["PAINT"])
 
     def tiles(self, shot: Shot, boards: list[Billboards]) -> None:

@@ -21,6 +21,8 @@ _FACES = Layout("3f 3f 3f 3f 3f 4f u", "low high normal lighting shading slant c
 _INSTANCES = Layout("4f 4f 4f 4f 4f 4f u/i", "row_x row_y row_z across_x across_y across_z order")
 _FEATURES = frozenset({"PLACED", "SLANTED"})
 
+_Parts = tuple[bool, ...]
+
 
 class _Model(NamedTuple):
     mesh: Mesh
@@ -36,15 +38,15 @@ class PlacedBatches:
 
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._models: BoundedCache[tuple[Piece, int, float, bool], _Model] = BoundedCache(
+        self._models: BoundedCache[tuple[Piece, int, float, _Parts], _Model] = BoundedCache(
             CACHE_BYTES, lambda model: model.mesh.release()
         )
 
     def release(self) -> None:
         self._models.clear()
 
-    def of(self, table: Table, rows: Array, stage: Stage, blended: bool) -> Iterator[Batch]:
-        """The opaque or the translucent faces of rows, in the order given."""
+    def of(self, table: Table, rows: Array, stage: Stage, parts: _Parts) -> Iterator[Batch]:
+        """Rows in the order given. `parts` has False for opaque faces, True for translucent."""
         view = stage.view
         matrices = table.detail[rows].reshape(-1, 3, 4)
         inverses = np.linalg.inv(matrices[..., :3])
@@ -60,7 +62,7 @@ class PlacedBatches:
         changes = np.append(False, (slots[1:] != slots[:-1]) | (cuts[1:] != cuts[:-1]))
         for run in runs(np.cumsum(changes)):
             seen = int(np.bitwise_or.reduce(sides[run]))
-            model = self._model(table.assets[slots[run.start]], seen, cuts[run.start], blended)
+            model = self._model(table.assets[slots[run.start]], seen, cuts[run.start], parts)
             step = max(_FACES_AT_ONCE // max(model.count, 1), 1)
             for start in range(run.start, run.stop if model.count else 0, step):
                 some = slice(start, min(start + step, run.stop))
@@ -80,13 +82,13 @@ class PlacedBatches:
                     is_loose=not (is_tidy and model.is_tidy),
                 )
 
-    def _model(self, piece: Piece, sides: int, cut: float, blended: bool) -> _Model:
-        key = piece, sides, cut, blended
+    def _model(self, piece: Piece, sides: int, cut: float, parts: _Parts) -> _Model:
+        key = piece, sides, cut, parts
         if model := self._models.get(key):
             return model
         faces, color, shading = piece.faces(cut)
         slanted = solids.SLANTED[faces.code]
-        kept = ((color < OPAQUE) == blended) & (
+        kept = np.isin(color < OPAQUE, parts) & (
             slanted | (sides >> solids.SIDE_OF[faces.code] & 1 > 0)
         )
         centre = piece.scene.bounds.mean(0).round()

@@ -65,6 +65,8 @@ class Stage:
     """A view of the heights in one slab, for a target of some size: what `stage.glsl` is given."""
 
     BYTES = 224
+    is_slab = False
+    """Whether the scene reaches above its heights."""
 
     def __init__(self, view: View, size: Size, heights: Heights, lattice: Lattice, floor: float):
         """floor: the height from which surfaces' heights are counted."""

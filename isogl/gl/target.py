@@ -14,8 +14,8 @@ _FORMATS = {  # components and moderngl type
     "surface": (2, "u4"),  # see surface.glsl
     "film": (4, "nu2"),  # translucent things; 8 bits would lose the faint ones
     "layer": (4, "nu2"),
-    "peeled": (2, "u4"),
-    "peeling": (2, "u4"),
+    "peeled": (4, "u4"),
+    "peeling": (4, "u4"),
 }
 MARKED = "color", "order", "surface"
 

@@ -119,7 +119,8 @@ class Entry:
         if not field.flags.writeable or (self._loans is not None and name in self._loans):
             field = self.shape.writable(name)
         if part.dtype != field.dtype and field.dtype.kind in "biuU" and part.size:
-            fits = np.array_equal(part.astype(field.dtype), part)
+            with np.errstate(invalid="ignore", over="ignore"):
+                fits = np.array_equal(part.astype(field.dtype), part)
             field = field if fits else field.astype(np.result_type(field, part))
         return field
 

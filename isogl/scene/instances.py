@@ -20,6 +20,7 @@ from isogl.shapes.grid import Grid
 from isogl.shapes.line import line_boxes
 from isogl.shapes.solids import Solid
 from isogl.space.arrays import Array, as_array, as_numbers, runs
+from isogl.space.basis import is_flat
 from isogl.space.boxes import transformed
 
 
@@ -114,8 +115,7 @@ def _matrices(value: Any, name: str) -> Array:
             f"{name}: a matrix's last row must be (0, 0, 0, 1), with the move in its last column; "
             "transpose one that was made for row vectors, as pyrr's are"
         )
-    axes = matrices[..., :3, :3].astype(np.float64)
-    if (np.abs(np.linalg.det(axes)) <= 1e-9 * np.linalg.norm(axes, axis=-2).prod(-1)).any():
+    if is_flat(matrices[..., :3, :3].astype(np.float64)).any():
         raise IsoglError(f"{name}: a matrix flattens the model, since its axes lie in one plane")
     return matrices
 
@@ -170,13 +170,21 @@ class Instances(Batch):
         return Rows(kinds, boxes.reshape(-1, 6), colors, assets, slots, details.reshape(-1, 12))
 
 
+def _piece_key(shape: Shape) -> object:
+    """Neighbours with one key share a mesh. Glass gets rows of its own, and so its own order."""
+    if isinstance(shape, Grid):
+        return id(shape) if shape.blends else "opaque"
+    if not isinstance(shape, Solid):
+        return None
+    opaque = shape.stored["color"][:, 3] == 255
+    return "opaque" if opaque.all() else id(shape) if opaque.any() else "glass"
+
+
 def _template(shapes: tuple[Shape, ...]) -> Rows:
     """A model's rows: one for each stretch of solids and grids, and the rest as they are."""
     parts: list[Rows] = []
-    for is_meshed, group in groupby(
-        (s for s in shapes if len(s)), lambda s: isinstance(s, Solid | Grid)
-    ):
-        if is_meshed:
+    for piece_key, group in groupby(filter(len, shapes), _piece_key):
+        if piece_key:
             piece = Piece.of(list(group))
             bounds, mark = piece.scene.bounds.reshape(1, 6), BLENDS if piece.blends else OPAQUE
             parts.append(Rows(Kind.PLACED, bounds, mark, (piece,), 0, np.eye(3, 4).reshape(1, 12)))

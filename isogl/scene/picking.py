@@ -11,17 +11,15 @@ from isogl.geometry.order import paint_order
 from isogl.shapes.base import Kind
 from isogl.shapes.line import line_strokes
 from isogl.shapes.sprite import sprite_billboards
-from isogl.space.arrays import Array, runs
+from isogl.space.arrays import Array, dot, runs
 from isogl.space.beam import Beam
 from isogl.space.boxes import Rect
-from isogl.space.view import NUDGE, View
+from isogl.space.view import NUDGE, SAME_PLANE, View
 
 if TYPE_CHECKING:
     from isogl.scene.scene import Scene
 
 _RAYS_AT_ONCE = 4096
-_SAME_PLANE = 2e-4
-"""Faces this many pixels apart in height are in one plane, as they are for the renderer."""
 _UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -120,16 +118,16 @@ def _on_model(scene: "Scene", ray: Array, row: Array, rays: _Rays) -> list[Found
     model = scene.table.assets[scene.table.asset[row[0]]].scene
     inverse = np.linalg.inv(matrix[:, :3])
     direction = inverse @ rays.direction
-    direction[np.abs(direction) < 1e-12 * np.abs(direction).max()] = 1e-12 * np.abs(direction).max()
+    direction[direction == 0] = 1e-30
     local = rays._replace(
-        origins=(rays.origins[ray] - matrix[:, 3]) @ inverse.T, direction=direction
+        origins=dot(rays.origins[ray, None] - matrix[:, 3], inverse), direction=direction
     )
     beam = Beam.along(local.origins, direction, 1e-6)
     parts = _on_surfaces(model, *_candidates(model, beam, math.inf), local)
     if not parts:
         return []
     found = _nearest(parts, len(ray), rays.slack)
-    normal = found.normal @ inverse
+    normal = dot(found.normal[:, None], inverse.T)
     normal /= np.linalg.norm(normal, axis=1, keepdims=True).clip(min=1e-300)
     found.inner[:, 3] = found.row
     return [Found(ray[found.ray], row[found.ray], found.height, normal, found.inner)]
@@ -177,12 +175,12 @@ def _on_backdrops(scene: "Scene", point: Array, view: View) -> tuple[float, Hit 
         if len(boards):
             heights, on_front = boards.heights(point, view)
             highest = max(highest, float(heights.max()))
-            index, cell, value = backdrop.describe(int(boards.tag[-1]))
             ground = view.ground(point)
             _, normal = solids.cast(
                 boards.box[-1:], np.zeros(1, int), ground, view.direction, math.inf
             )
             place = ground + heights[-1] * view.direction
+            index, cell, value = backdrop.describe(int(boards.tag[-1]), place)
             up = normal[0] if on_front[-1] else _UP
             hit = Hit(id, index, _triple(place), _triple(up), cell, value)
     return highest, hit
@@ -209,7 +207,7 @@ def _describe(scene: "Scene", row: int, inner: list[int]) -> tuple[int, Any, Any
 def first_met(scene: "Scene", screen: Array, view: View) -> Found:
     """The shape, maps aside, that shows at each of (m, 2) screen points that show any."""
     screen = screen + NUDGE
-    rays = _Rays(view.ground(screen), view.direction, view.cut, _SAME_PLANE / view.scale[2])
+    rays = _Rays(view.ground(screen), view.direction, view.cut, SAME_PLANE / view.scale[2])
     reach = scene.table.reach(view)
     beam = view.beam(screen, np.full(2, reach + 1e-3))
     ray, row, kind = _candidates(scene, beam, view.cut)
@@ -233,7 +231,7 @@ def _points(scene: "Scene", found: Found, screen: Array, view: View) -> tuple[Ar
     nudged = view.ground(screen + NUDGE) + found.height[:, None] * view.direction
     # Back from the nudged ray to the one asked for, within the face's plane.
     step = np.append(view.to_ground @ -NUDGE, 0)
-    slide = (normal @ step / (normal @ view.direction))[:, None] * view.direction
+    slide = (dot(normal, step) / dot(normal, view.direction))[:, None] * view.direction
     point = nudged + step - slide
     kind = scene.table.kind[found.row]
     if (kind >= Kind.LINE).any():
@@ -246,6 +244,8 @@ def _points(scene: "Scene", found: Found, screen: Array, view: View) -> tuple[Ar
         box = scene.table.box[found.row[sprite]]
         nudged[sprite] = nudged[sprite].clip(box[:, :3] + 2e-6, box[:, 3:] - 2e-6)
     depth = np.maximum(np.abs(nudged).max(1, keepdims=True) * 1e-15, 1e-7)
+    # Rounding far below a pixel turns 1.5000000000000002 into 1.5.
+    point = point.round(10 + round(math.log10(view.tile_w)))
     return point, normal, np.floor(nudged - normal * depth).astype(np.int64)
 
 

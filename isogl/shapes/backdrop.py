@@ -28,6 +28,6 @@ class Backdrop(Shape):
         """Left, top, right and bottom of all that it paints."""
         raise NotImplementedError
 
-    def describe(self, tag: int) -> tuple[Any, tuple[int, int, int], Any]:
-        """The index, cell and value that a hit on the billboard with that tag reports."""
+    def describe(self, tag: int, place: Array) -> tuple[Any, tuple[int, int, int], Any]:
+        """The index, cell and value of a hit at a world point on the billboard with that tag."""
         raise NotImplementedError

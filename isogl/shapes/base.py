@@ -1,5 +1,6 @@
 """What all shapes share: named fields that are parsed once and never change."""
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from enum import IntEnum
 from functools import partial
@@ -7,6 +8,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from isogl import limits
 from isogl.errors import IsoglError
 from isogl.geometry import solids
 from isogl.space.arrays import Array
@@ -196,10 +198,11 @@ class Batch(Shape):
             counts = (f"{name} has {'x'.join(map(str, n))}" for name, n in leads.items() if n)
             problem = f"arrays of unlike lengths: {', '.join(counts)}"
             raise IsoglError(f"{type(self).__name__} was given {problem}") from None
+        limits.check_limit("elements", math.prod(lead), limits.ELEMENTS)
         for name, column in columns.items():
             spread = np.broadcast_to(self.stored[name], lead + column.item_shape)
             self.stored[name] = spread.reshape(-1, *column.item_shape)
-        self.__dict__.update(is_single=False, _count=int(np.prod(lead)))
+        self.__dict__.update(is_single=False, _count=math.prod(lead))
 
     def __len__(self) -> int:
         return self._count

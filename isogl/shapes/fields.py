@@ -15,14 +15,6 @@ def points(value: Any, name: str) -> Array:
     return as_numbers(value, name, 3)
 
 
-def point(value: Any, name: str) -> Array:
-    """Exactly one point."""
-    numbers = points(value, name)
-    if numbers.ndim != 1:
-        raise IsoglError(f"{name} must be 3 numbers, but has shape {numbers.shape}")
-    return numbers.astype(np.float64)
-
-
 def sizes(value: Any, name: str, width: int = 3) -> Array:
     """Lengths along each axis. One number stands for all of them."""
     given = as_array(value, name)

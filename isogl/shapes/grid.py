@@ -11,12 +11,12 @@ from isogl.geometry.cells import CLEAR, OPAQUE, Cells
 from isogl.shapes import fields
 from isogl.shapes.base import BLENDS, Field, Kind, Rows, Shape
 from isogl.shapes.faces import Face, farthest_keys, on_screen
-from isogl.space.arrays import Array
+from isogl.space.arrays import Array, as_point
 from isogl.space.projection import Projection
 
 
 def _cell_size(value: Any, name: str) -> Array:
-    size = fields.point(fields.sizes(value, name), name)
+    size = as_point(fields.sizes(value, name), name)
     if size.min() < 1e-12:
         raise IsoglError(f"{name} must be above 0, but is {tuple(size.tolist())}")
     return size
@@ -25,7 +25,7 @@ def _cell_size(value: Any, name: str) -> Array:
 class Grid(Shape):
     """Cells of size `cell` from `pos`. Boxes and rays are in cell units, along the world's axes."""
 
-    pos = Field(fields.point)
+    pos = Field(as_point)
     cell = Field(_cell_size)
     shading = Field(fields.shading)
 

@@ -1,6 +1,7 @@
 """Images as people have them: files, Pillow images and arrays."""
 
 import os
+import warnings
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,16 @@ def as_pixels(image: Any, name: str = "image") -> Array:
         from PIL import Image
 
         try:
-            with Image.open(image) as opened:
+            quiet = warnings.catch_warnings(
+                action="ignore", category=Image.DecompressionBombWarning
+            )
+            with quiet, Image.open(image) as opened:
                 return as_pixels(opened, name)
         except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
             cause = getattr(error, "strerror", None) or error
-            raise IsoglError(f"{name}: cannot read {image}: {cause}") from error
+            cause = "not an image" if isinstance(error, Image.UnidentifiedImageError) else cause
+            subject = "the image" if hasattr(image, "read") else image
+            raise IsoglError(f"{name}: cannot read {subject}: {cause}") from error
     if hasattr(image, "convert"):
         # Pillow's own conversion clips 16-bit grey at 255.
         image = np.asarray(image) >> 8 if image.mode.startswith("I") else image.convert("RGBA")

@@ -63,7 +63,7 @@ def _grid(value: Any, name: str) -> Array:
             f"{name} must have shape (x, y, z) or (x, y, z, 3 or 4), not {given.shape}"
         )
     cells = _indices(given, name) if given.ndim == 3 else as_colors(given, name)
-    if np.ma.is_masked(value):
+    if np.any(getattr(value, "mask", False)):
         cells[value.mask if given.ndim == 3 else value.mask.any(-1)] = 0
     return cells
 

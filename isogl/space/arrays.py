@@ -66,6 +66,14 @@ def as_points(value: ArrayLike, name: str, width: int) -> Array:
     return as_numbers(value, name, width, most=1e300).astype(np.float64, copy=False)
 
 
+def as_point(value: object, name: str) -> Array:
+    """Exactly three float64 numbers."""
+    numbers = as_numbers(value, name, 3)
+    if numbers.ndim != 1:
+        raise IsoglError(f"{name} must be 3 numbers, but has shape {numbers.shape}")
+    return numbers.astype(np.float64) + 0  # adding 0 turns -0.0 into 0.0
+
+
 def as_float(value: Any, name: str, *, positive: bool = False) -> float:
     """One finite number."""
     try:
@@ -88,6 +96,11 @@ def as_size(value: Any, name: str = "size") -> Size:
         raise IsoglError(f"{name} must be two whole numbers above 0, not {brief(value)}")
     limits.check_limit("pixels along a side", max(width, height), limits.IMAGE_SIDE)
     return width, height
+
+
+def dot(first: Array, second: Array) -> Array:
+    """Dot products along the last axis. Unlike `@`, it rounds alike for one vector and for many."""
+    return np.add.reduce(first * second, axis=-1)
 
 
 def ramp(counts: Array) -> Array:

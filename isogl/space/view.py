@@ -5,13 +5,16 @@ from copy import copy
 
 import numpy as np
 
-from isogl.space.arrays import Array
+from isogl.space.arrays import Array, dot
 from isogl.space.beam import Beam, support_matrix, times
 from isogl.space.boxes import Rect
 
 NUDGE = np.array([0.0021, 0.0013])
 """Rays pass this many pixels from the point asked for. Tidy scenes put edges exactly on pixel
 centres, and the nudge has every test, on the CPU and the GPU, fall to the same side of them."""
+
+SAME_PLANE = 2e-4
+"""Faces this many pixels apart in height are in one plane."""
 
 
 class View:
@@ -33,7 +36,7 @@ class View:
         self.to_ground = np.array([[e, -b], [-d, a]]) / (a * e - b * d)
         toward = -self.to_ground @ (c, f)
         # A ray that runs along a face leans a little, so that no test divides by zero.
-        self.direction = np.array([*(t if abs(t) > 1e-9 else 1e-9 for t in toward.tolist()), 1.0])
+        self.direction = np.array([*(t if abs(t) > 1e-14 else 1e-14 for t in toward.tolist()), 1.0])
         self.scale = np.array([max(abs(a), abs(d)), max(abs(b), abs(e)), math.hypot(c, f)])
         """Pixels for a unit along each world axis."""
         self.tile_w = math.hypot(a, b) * math.sqrt(2)
@@ -68,7 +71,7 @@ class View:
     def ground(self, screen: Array) -> Array:
         """(..., 2) screen points to the (..., 3) points at z = 0 that they show."""
         points = np.zeros((*screen.shape[:-1], 3))
-        points[..., :2] = (screen - self.origin) @ self.to_ground.T
+        points[..., :2] = dot((screen - self.origin)[..., None, :], self.to_ground)
         return points
 
     def extents(self, boxes: Array) -> Array:
