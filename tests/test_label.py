@@ -86,6 +86,7 @@ def test_texts_that_look_alike_stay_apart():
         ({"text": 7}, "Label.text must be a string"),
         ({"text": "x" * 5000}, "characters in Label.text"),
         ({"text": "W" * 200, "size": 200}, "pixels along the label"),
+        ({"text": "WWWWWWWW\n" * 9, "size": 400}, "pixels in the label"),
         ({"size": 0}, "Label.size is 0"),
         ({"text": ["a", "b", "c"], "pos": np.zeros((2, 3))}, "unlike lengths"),
     ],
@@ -93,3 +94,11 @@ def test_texts_that_look_alike_stay_apart():
 def test_bad_labels_are_refused(fields, message):
     with pytest.raises(iso.IsoglError, match=message):
         iso.Label(**{"text": "a", "pos": (0, 0, 0)} | fields)
+
+
+def test_a_label_is_drawn_over_what_stands_before_it():
+    wall = iso.Brick((-9, -9, 0), (18, 18, 1), "green")
+    label = iso.Label("H", (0, 0, -1), "red", 40, halo=False)
+    pixels = iso.render(iso.Scene([label, wall]), (80, 80), iso.Projection((40, 40)))
+    letter = text_pixels("H", 40, "red")[..., 3] == 255
+    assert (pixels == (255, 0, 0, 255)).all(2).sum() >= letter.sum() > 100

@@ -28,6 +28,8 @@ LONGEST_TEXT = 2000
 """Characters in one label."""
 LARGEST_SIZE = 512
 """Pixels to the em."""
+LARGEST_AREA = 2**22
+"""Pixels in one label."""
 
 _LIGHT_HALO, _DARK_HALO = (255, 255, 255, 235), (16, 20, 28, 235)
 
@@ -80,10 +82,12 @@ class Label(Batch):
             return
         texts, sizes = (np.ravel(self.stored[name][index]).tolist() for name in ("text", "size"))
         for text, size in set(zip(texts, sizes, strict=True)):
-            # No character or tab is wider than this, so most labels need no measuring.
-            if len(text) * size * 2 > LARGEST_PICTURE:
-                side = max(Lettering(text, size, _DARK_HALO, _DARK_HALO).box)
-                limits.check_limit(f"pixels along the label {brief(text)}", side, LARGEST_PICTURE)
+            # No character or tab is twice as large as the font, so most labels need no measuring.
+            if (len(text) + 1) * size * 2 > LARGEST_AREA**0.5:
+                width, height = Lettering(text, size, _DARK_HALO, _DARK_HALO).box
+                subject = f"the label {brief(text)}"
+                limits.check_limit(f"pixels along {subject}", max(width, height), LARGEST_PICTURE)
+                limits.check_limit(f"pixels in {subject}", width * height, LARGEST_AREA)
 
     def rows(self, elements: slice | Array) -> Rows:
         text, pos, color, size, anchor, offset, halo = self.columns(elements, *self.stored)

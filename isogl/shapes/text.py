@@ -110,7 +110,7 @@ class Lettering:
 
 
 class Caption(Picture):
-    """A picture that knows its text, and is painted only when its pixels are first needed."""
+    """A picture that knows its text, and keeps no pixels: a renderer's atlas does that."""
 
     _by_lettering: ClassVar["WeakValueDictionary[Lettering, Caption]"] = WeakValueDictionary()
     lettering: Lettering
@@ -123,11 +123,9 @@ class Caption(Picture):
     def __reduce__(self) -> tuple[Any, ...]:
         return Caption, (self.lettering,)
 
-    @cached_property
+    @property
     def pixels(self) -> Array:  # type: ignore[override]
-        pixels = self.lettering.paint()
-        pixels.flags.writeable = False
-        return pixels
+        return self.lettering.paint()
 
     @property
     def size(self) -> tuple[int, int]:
