@@ -134,6 +134,7 @@ def test_a_pick_on_a_column_is_not_the_ground_behind_it():
         [iso.Brick((-20, -20, -1), (40, 40, 1), "gray"), iso.Brick((3, 3, 0), (1, 1, 12), "red")]
     )
     assert top_of(scene, 3.5, 3.5, 12) == iso.Hit(1, 0, (3.5, 3.5, 12), (0, 0, 1), (3, 3, 11))
+    scene.remove(1)
     assert scene.pick((0, -8), PROJECTION).cell == (-1, -1, -1)
 
 

@@ -73,9 +73,8 @@ def test_anti_aliasing_leaves_no_dark_rim():
 
 def test_an_anti_aliased_line_keeps_its_width():
     line = iso.Line((0, 0, 0), (0, 0, 5), "red", 3)
-    assert iso.render(line, SIZE, PROJECTION, iso.Style(antialias=True))[
-        100, :, 3
-    ].sum() == pytest.approx(765, abs=2)
+    image = iso.render(line, SIZE, PROJECTION, iso.Style(antialias=True))
+    assert image[100, 198:202, 3].tolist() == [128, 255, 255, 128]
 
 
 def test_enlarged_pixels():

@@ -16,7 +16,7 @@ from isogl.space.arrays import Array
 SAME_PLANE = 2e-4
 """Sheets this many pixels apart in height are in one plane, where the later shows."""
 _AT_ONCE = 4096
-_DEEP, _FIRST_LOT = 16, 256
+_DEEP, _FIRST_LOT = 4, 256
 _MOST_ROUNDS, _MOST_FRAGMENTS = 12, 64
 """A sheet that takes more than this to prove hidden is kept, which costs only its bytes."""
 

@@ -119,9 +119,9 @@ def depth_range(hull: Array, view: View, last: Heights | None) -> Heights | None
     pixel = 1 / float(view.scale[2])
     low, high = float(hull[2]), max(min(float(hull[5]), view.cut), float(hull[2]))
     room = (high - low) / 8 + _HEADROOM * pixel
-    if last and last[0] <= low - room / 2 and high + room / 2 <= last[1]:
-        if last[1] - last[0] <= min(4 * (high - low + 2 * room), DEEPEST_SLAB * pixel):
-            return last
+    widest = min(4 * (high - low + 2 * room), DEEPEST_SLAB * pixel)
+    if last and last[0] <= low - room / 2 and high + room / 2 <= last[1] <= last[0] + widest:
+        return last
     return (low - room, high + room) if high - low + 2 * room <= DEEPEST_SLAB * pixel else None
 
 

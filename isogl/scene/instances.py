@@ -139,6 +139,10 @@ class Instances(Batch):
 
     def check(self, index: Any, assigned: Collection[str] = ()) -> None:
         """Also derives the rows of the model at the origin."""
+        if "transforms" in assigned:
+            elements = index[0] if isinstance(index, tuple) and index else index
+            elements = ... if np.ndim(elements) > 1 else elements
+            self.parse("transforms", self.stored["transforms"][elements])
         if self._template_of is self.model:
             return
         shapes = self.model if isinstance(self.model, tuple) else (self.model,)
@@ -147,6 +151,10 @@ class Instances(Batch):
         apart = sum(len(s) * s.rows_each for s in shapes if not isinstance(s, Solid | Grid))
         limits.check_limit("placed parts", apart * max(len(self), 1), limits.ELEMENTS)
         self.__dict__.update(_template=_template(shapes), _template_of=self.model, nesting=nesting)
+
+    def parse_part(self, name: str, value: Any, index: Any) -> Array | None:
+        """An index may reach into a matrix, which `check` then looks at whole."""
+        return as_numbers(value, "Instances.transforms") if name == "transforms" else None
 
     @property
     def rows_each(self) -> int:
