@@ -10,6 +10,7 @@ from isogl.style import Style
 from isogl.viewer.hud import Hud
 from isogl.viewer.picture import Picture
 from isogl.viewer.screen import Screen
+from isogl.viewer.stamp import Stamp
 from isogl.viewer.window import Window
 
 BACKGROUND = (32, 36, 45)
@@ -25,8 +26,9 @@ class Display:
         self._window, self._hud = window, hud
         self._device = Device(window.context)
         with window.context:
-            self._screen = Screen(self._device)
-            self._picture = Picture(self._device, Scene(), window.size, opaque(Style()))
+            self._stamp = Stamp(self._device)
+            self._screen = Screen(self._device, self._stamp)
+            self._picture = Picture(self._device, self._stamp, Scene(), window.size, opaque(Style()))
         self._style = Style()
         self._shown: object = None
         self._showing_seconds = 0.004
@@ -70,7 +72,7 @@ class Display:
         old, size = self._picture, self._window.size
         size = old.size if self._window.is_minimised else size
         if scene is not old.scene:
-            self._picture = Picture(self._device, scene, size, opaque(style))
+            self._picture = Picture(self._device, self._stamp, scene, size, opaque(style))
             self._picture.succeed(old)
             old.release()
         elif (size, style) != (old.size, self._style):

@@ -8,10 +8,12 @@ from isogl.gl.device import Device
 from isogl.gl.target import Target
 from isogl.scene import framing
 from isogl.scene.scene import Scene
+from isogl.shapes.text import Rgba
 from isogl.space.arrays import Size
 from isogl.space.boxes import Rect
 from isogl.space.projection import Projection
 from isogl.viewer.sketch import Sketch, Snapshot
+from isogl.viewer.stamp import Stamp
 from isogl.viewer.workload import Census
 
 _OVERVIEW_SIZE = (1024, 640)
@@ -24,8 +26,8 @@ _MOST_STRETCH = 3
 class Drafts:
     """Keeps a recent picture and one of the whole scene. The context must be current."""
 
-    def __init__(self, device: Device, background: tuple[int, int, int, int]) -> None:
-        self._device, self.background = device, background
+    def __init__(self, device: Device, stamp: Stamp, background: Rgba) -> None:
+        self._device, self._stamp, self.background = device, stamp, background
         self._coarse, self._whole = Sketch(device, background), Sketch(device, background)
         self._recent: Snapshot | None = None
         self.overview: Snapshot | None = None
@@ -42,19 +44,20 @@ class Drafts:
         self._coarse.abandon()
         target = Target(self._device.context, rect.size)
         self._device.aim(target.framebuffer("color"), target.rect)
-        self._device.cover("viewer_image", image=texture, corner=rect[:2], downward=1)
+        self._stamp.at(texture, -rect.left, -rect.top)
         self._set_recent(Snapshot(target, view, version))
 
-    def draw(self, projection: Projection, height: float) -> None:
-        """Fill the rectangle that the device aims at. Turns are about ground at that height."""
-        uniforms: dict[str, object] = {"background": tuple(c / 255 for c in self.background)}
-        features = []
-        for name, snapshot in (("recent", self._recent), ("overview", self.overview)):
-            if snapshot:
-                features.append(name.upper())
-                uniforms[name] = snapshot.texture
-                uniforms[f"to_{name}"] = snapshot.warp(projection, height)
-        self._device.cover("viewer_draft", features, **uniforms)
+    def draw(
+        self, framebuffer: moderngl.Framebuffer, rect: Rect, projection: Projection, height: float
+    ) -> None:
+        """Fill a rectangle. After a turn, things at that height are in their right places."""
+        self._device.aim(framebuffer, rect)
+        layers = [self._recent]
+        if not (self._recent and self._recent.covers(rect, projection, height)):
+            framebuffer.clear(color=tuple(channel / 255 for channel in self.background))
+            layers.insert(0, self.overview)
+        for snapshot in filter(None, layers):
+            self._stamp.onto(snapshot.texture, snapshot.corners_in(projection, height))
 
     def follow(
         self, scene: Scene, census: Census, size: Size, projection: Projection, deadline: float
@@ -80,8 +83,7 @@ class Drafts:
                 is_edited = old.version != scene.table.journal.version
                 if not is_edited or time.perf_counter() < self._overview_expires:
                     return False
-            view = framing.fit(scene, _OVERVIEW_SIZE, lens)
-            self._whole.begin(scene, census, _OVERVIEW_SIZE, view)
+            self._whole.begin(scene, census, _OVERVIEW_SIZE, _overview_of(scene, lens))
         if finished := self._whole.work(scene, deadline):
             if self.overview:
                 self.overview.target.release()
@@ -101,3 +103,11 @@ class Drafts:
         if self._recent:
             self._recent.target.release()
         self._recent = snapshot
+
+
+def _overview_of(scene: Scene, lens: Projection) -> Projection:
+    """A fitted view, enlarged by what the fit gives up for even steps."""
+    fitted = framing.fit(scene, _OVERVIEW_SIZE, lens)
+    low, high = fitted.view.extents(scene.bounds.reshape(1, 6)).reshape(2, 2)
+    filled = float(((high - low) / _OVERVIEW_SIZE).max())
+    return fitted.zoomed(min(0.94 / max(filled, 1e-9), 1.5), tuple((low + high) / 2))

@@ -19,6 +19,7 @@ from isogl.space.projection import Projection
 from isogl.style import Style
 from isogl.viewer.drafts import Drafts
 from isogl.viewer.sketch import Snapshot
+from isogl.viewer.stamp import Stamp
 from isogl.viewer.workload import Census, Pace, next_slice
 
 _GRACE = 0.005
@@ -35,10 +36,10 @@ _NOWHERE = Rect(0, 0, 0, 0)
 class Picture:
     """Shows one scene. The context must be current, and the style's background opaque."""
 
-    def __init__(self, device: Device, scene: Scene, size: Size, style: Style) -> None:
-        self._device, self.scene = device, scene
+    def __init__(self, device: Device, stamp: Stamp, scene: Scene, size: Size, style: Style) -> None:
+        self._device, self._stamp, self.scene = device, stamp, scene
         self._census = Census(scene)
-        self._drafts = Drafts(device, style.rgba)
+        self._drafts = Drafts(device, stamp, style.rgba)
         self._version = scene.table.journal.version
         self._projection: Projection | None = None
         self._moved_at = self._edited_at = -math.inf
@@ -85,7 +86,7 @@ class Picture:
             self._pace = Pace()
         if style.rgba != self._drafts.background:
             self._drafts.release()
-            self._drafts = Drafts(self._device, style.rgba)
+            self._drafts = Drafts(self._device, self._stamp, style.rgba)
         self._keep()
         self._canvas.release()
         self._new_canvas(size, style)
@@ -195,8 +196,8 @@ class Picture:
         while wanted.any():
             tiles = next_slice(wanted, exactly, math.inf)
             wanted[tiles.top : tiles.bottom, tiles.left : tiles.right] = False
-            self._device.aim(framebuffer, Rect(*(side * TILE for side in tiles)).moved(*corner))
-            self._drafts.draw(view, (low + high) / 2)
+            rect = Rect(*(side * TILE for side in tiles)).moved(*corner)
+            self._drafts.draw(framebuffer, rect, view, (low + high) / 2)
         self._device.context.home.use()
         framebuffer.release()
         self._device.gl.finish()

@@ -9,11 +9,11 @@ import numpy as np
 
 from isogl.gl.device import Device, Layout, Mesh
 from isogl.gl.programs import Program
-from isogl.shapes.text import contrasting
 from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
 from isogl.viewer.overlay import Mark, Panel, Ruling, Strokes, clipped
 from isogl.viewer.picture import Picture
+from isogl.viewer.stamp import Stamp
 
 _STRAIGHT_OVER: Any = (
     moderngl.SRC_ALPHA,
@@ -27,8 +27,9 @@ _STROKES = Layout("4f 4f 1f/i", "ends color width")
 class Screen:
     """Draws into the window whose context is current."""
 
-    def __init__(self, device: Device) -> None:
-        self._device, self._gl = device, device.gl
+    def __init__(self, device: Device, stamp: Stamp) -> None:
+        self._device, self._gl, self._stamp = device, device.gl, stamp
+        self._ruled_stamp = Stamp(device, "GRID")
         self._program = Program(self._gl, "viewer_stroke", frozenset(), covers=False)
         self._mesh = Mesh(self._gl, [_STROKES])
         self._bounds = Rect(0, 0, 1, 1)
@@ -40,8 +41,10 @@ class Screen:
         self._gl.screen.viewport = self._bounds.viewport
         self._aim(self._bounds, blended=False)
         left, top, *_ = picture.window
-        uniforms = self._ruling_uniforms(ruling, picture) if ruling else {}
-        self._image(picture.texture, -left, -top, ["GRID"] if ruling else [], **uniforms)
+        if ruling:
+            self._ruled_stamp.at(picture.texture, -left, -top, **self._uniforms(ruling, picture))
+        else:
+            self._stamp.at(picture.texture, -left, -top)
         for is_panel, run in groupby(marks, lambda mark: isinstance(mark, Panel)):
             alike: list[Any] = list(run)
             (self._panels if is_panel else self._strokes)(alike)
@@ -55,26 +58,15 @@ class Screen:
         upright = Rect(left, self._bounds.bottom - bottom, right, self._bounds.bottom - top)
         self._device.aim(self._gl.screen, upright, blend=_STRAIGHT_OVER if blended else None)
 
-    def _image(
-        self, image: moderngl.Texture, left: int, top: int, features: list[str], **uniforms: Any
-    ) -> None:
-        corner = -left, self._bounds.bottom - 1 - top
-        self._device.cover(
-            "viewer_image", features, image=image, corner=corner, downward=-1, **uniforms
-        )
-
-    def _ruling_uniforms(self, ruling: Ruling, picture: Picture) -> dict[str, Any]:
+    def _uniforms(self, ruling: Ruling, picture: Picture) -> dict[str, Any]:
         across, down, start = ruling.to_cells
         # Float32 would not do for cells far from the origin, and the pattern repeats anyway.
         upright = np.array([across, -down, (start + down * self._bounds.bottom) % 10])
-        background = picture.style.rgba
-        ink = contrasting(background, (0, 0, 0, 255), (255, 255, 255, 255))
         return {
             "to_cells": tuple(upright.ravel().tolist()),
             "cell_width": tuple((1 / np.hypot(across, down)).tolist()),
             "line_width": ruling.line_width,
-            "background": tuple(channel / 255 for channel in background[:3]),
-            "ink": tuple(channel / 255 for channel in ink[:3]),
+            "background": tuple(channel / 255 for channel in picture.style.rgba[:3]),
         }
 
     def _panels(self, panels: list[Panel]) -> None:
@@ -82,9 +74,10 @@ class Screen:
             if (rect := panel.rect.within(self._bounds)).area:
                 if id(panel.pixels) not in self._textures:
                     texture = self._gl.texture(panel.rect.size, 4, panel.pixels.tobytes())
+                    texture.filter = moderngl.NEAREST, moderngl.NEAREST
                     self._textures[id(panel.pixels)] = panel.pixels, texture
                 self._aim(rect, blended=True)
-                self._image(self._textures[id(panel.pixels)][1], panel.left, panel.top, [])
+                self._stamp.at(self._textures[id(panel.pixels)][1], panel.left, panel.top)
 
     def _strokes(self, strokes: list[Strokes]) -> None:
         parts = []

@@ -11,6 +11,7 @@ from isogl.gl.device import Device
 from isogl.gl.target import Target
 from isogl.gl.tiles import StaleTiles
 from isogl.scene.scene import Scene
+from isogl.shapes.text import Rgba
 from isogl.space.arrays import Array, Size
 from isogl.space.boxes import Rect
 from isogl.space.projection import Projection
@@ -29,15 +30,19 @@ class Snapshot(NamedTuple):
     def texture(self) -> moderngl.Texture:
         return self.target["color"]
 
-    def warp(self, projection: Projection, height: float) -> tuple[float, ...]:
-        """A column-major 3x2 from another view's pixels to this picture's unit square.
+    def corners_in(self, projection: Projection, height: float) -> Array:
+        """(3, 2): where the top right, bottom left and top left corners lie in another view.
 
         It is exact for a zoom or a pan. After a turn it holds for points at that height.
         """
-        corners = projection.unproject(np.array([(1, 0), (0, 1), (0, 0)]), height)
-        places = self.projection.project(corners) / self.target.size
-        places[:2] -= places[2]
-        return tuple(places.ravel().tolist())
+        corners = np.array([(1, 0), (0, 1), (0, 0)]) * self.target.size
+        return projection.project(self.projection.unproject(corners, height))
+
+    def covers(self, rect: Rect, projection: Projection, height: float) -> bool:
+        """Whether it reaches all of a rectangle of another view."""
+        corners = np.take(rect, [(0, 1), (2, 1), (0, 3), (2, 3)])
+        places = self.projection.project(projection.unproject(corners, height))
+        return bool(((places >= 0) & (places <= self.target.size)).all())
 
     def pixels(self) -> Array:
         width, height = self.target.size
@@ -47,12 +52,13 @@ class Snapshot(NamedTuple):
 class Sketch:
     """Draws a flat picture over as many frames as it takes. The context must be current."""
 
-    def __init__(self, device: Device, background: tuple[int, int, int, int]) -> None:
+    def __init__(self, device: Device, background: Rgba) -> None:
         self._context, self._style = device.context, Style(background=background)
         self._compositor = Compositor(device, self._style)
         self._pace = Pace()
         self._unfinished: Snapshot | None = None
-        self._wanted = self._costs = np.empty(0)
+        self._wanted: Array = np.empty(0)
+        self._costs: Array = np.empty(0)
         self.seconds = 0.0
         """The time that has gone into the latest picture."""
 

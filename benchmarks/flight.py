@@ -1,0 +1,61 @@
+"""A scripted flight over a scene in a real window, which needs a display."""
+
+import time
+from functools import partial
+
+import isogl as iso
+
+SIZE = (1920, 1080)
+CENTRE = (SIZE[0] / 2, SIZE[1] / 2)
+
+
+def pan(start, share, x, y):
+    return start.panned(round(x * share), round(y * share))
+
+
+def zoom(start, share, factor):
+    return start.zoomed(factor**share, CENTRE)
+
+
+def turn(start, share, degrees):
+    return start.replace(yaw=start.yaw + degrees * share).looking_at(
+        start.unproject(CENTRE), CENTRE
+    )
+
+
+LEGS = [  # seconds, the move, and whether to wait for a sharp picture after it
+    (1.0, partial(pan, x=-500, y=-200), False),
+    (1.0, partial(zoom, factor=4), True),
+    (1.5, partial(pan, x=2000, y=800), False),
+    (0.4, partial(turn, degrees=90), True),
+    (1.0, partial(zoom, factor=8), False),
+    (1.5, partial(pan, x=-3000, y=0), True),
+    (2.0, partial(turn, degrees=135), True),
+    (1.5, partial(zoom, factor=1 / 32), False),
+    (0.4, partial(turn, degrees=135), True),
+]
+
+
+def flight(scene):
+    """The seconds that each frame takes, from the fitted view in, around and out again.
+
+    A frame is one `Viewer.step`, which includes the wait that keeps to 60 frames a second.
+    """
+    frames = []
+    with iso.Viewer(scene, iso.Projection().fit(scene.bounds, SIZE), SIZE) as viewer:
+
+        def step():
+            start = time.perf_counter()
+            if not viewer.step():
+                raise SystemExit("the window was closed during the flight")
+            frames.append(time.perf_counter() - start)
+
+        for seconds, move, rests in [(0.1, partial(pan, x=0, y=0), True), *LEGS]:
+            start, began, share = viewer.projection, time.perf_counter(), 0
+            while share < 1:
+                share = min((time.perf_counter() - began) / seconds, 1)
+                viewer.projection = move(start, share)
+                step()
+            while rests and not viewer.is_sharp:
+                step()
+    return frames
