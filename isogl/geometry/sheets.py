@@ -12,9 +12,8 @@ import shapely
 
 from isogl.geometry.polygons import SLIVER, Polygons, evaluate
 from isogl.space.arrays import Array
+from isogl.space.view import SAME_PLANE
 
-SAME_PLANE = 2e-4
-"""Sheets this many pixels apart in height are in one plane, where the later shows."""
 _AT_ONCE = 4096
 _DEEP, _FIRST_LOT = 4, 256
 _MOST_ROUNDS, _MOST_FRAGMENTS = 12, 64

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from isogl.errors import IsoglError
-from isogl.space.arrays import Array, as_float, as_numbers, as_points
+from isogl.space.arrays import Array, as_float, as_numbers, as_point, as_points
 from isogl.space.projection import Projection
 
 Vector: TypeAlias = tuple[float, float, float]
@@ -44,7 +44,7 @@ class Basis:
 
     def __post_init__(self) -> None:
         for name in ("x", "y", "z", "origin"):
-            self.__dict__[name] = tuple(_vector(getattr(self, name), f"Basis.{name}").tolist())
+            self.__dict__[name] = tuple(as_point(getattr(self, name), f"Basis.{name}").tolist())
         if is_flat(self.matrix[:3, :3]):
             raise IsoglError(f"the axes {self.x}, {self.y} and {self.z} lie in one plane")
 
@@ -115,7 +115,7 @@ class Basis:
 
     def moved(self, offset: ArrayLike) -> "Basis":
         """The frame moved along its own axes."""
-        return self @ Basis(origin=tuple(_vector(offset, "offset")))
+        return self @ Basis(origin=tuple(as_point(offset, "offset")))
 
     def turned(self, degrees: float, axis: str | ArrayLike = "z") -> "Basis":
         """The frame turned about "x", "y", "z" or a direction of its own. About z, x goes to y."""
@@ -130,7 +130,7 @@ class Basis:
         """The frame stretched by one factor, or one for each axis. A negative one mirrors."""
         numbers = as_numbers(factors, "factors")
         return self @ Basis(
-            *np.diag(_vector(numbers if numbers.ndim else [numbers] * 3, "factors"))
+            *np.diag(as_point(numbers if numbers.ndim else [numbers] * 3, "factors"))
         )
 
     def matrix_to(self, other: "Basis | None" = None) -> Array:
@@ -170,15 +170,8 @@ def _or_world(basis: Basis | None) -> Basis:
     return basis or _WORLD
 
 
-def _vector(value: object, name: str) -> Array:
-    vector = as_numbers(value, name, 3)
-    if vector.ndim != 1:
-        raise IsoglError(f"{name} must be 3 numbers, but has shape {vector.shape}")
-    return vector.astype(np.float64) + 0  # adding 0 turns -0.0 into 0.0
-
-
 def _unit(value: object, name: str) -> Array:
-    vector = _vector(value, name)
+    vector = as_point(value, name)
     if not (length := np.linalg.norm(vector)):
         raise IsoglError(f"{name} has no length, and so no direction")
     return vector / length

@@ -6,17 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from isogl.geometry import solids
-from isogl.geometry.cells import CLEAR, Cells, unpack_colors
+from isogl.geometry.cells import Cells, unpack_colors
 from isogl.geometry.light import light_shares, shade
-from isogl.geometry.polygons import Polygons
 from isogl.geometry.sheets import batches
+from isogl.scene.caps import Caps, is_upright, own_cuts, tilted_caps
 from isogl.scene.instances import PaintedFaces, Piece
 from isogl.scene.scene import Scene
 from isogl.shapes.base import Kind
-from isogl.shapes.grid import Grid
 from isogl.space.arrays import Array, runs
 from isogl.space.beam import Beam
-from isogl.space.boxes import transformed
 from isogl.space.view import View
 
 _AT_ONCE = 65536
@@ -93,18 +91,14 @@ def _of_grid(scene: Scene, row: int, view: View, beam: Beam) -> Iterator[WorldFa
 
 def _of_model(piece: Piece, matrices: Array, rows: Array, view: View) -> Iterator[WorldFaces]:
     """A model's faces, placed by (n, 3, 4) matrices. Those that stay upright share their caps."""
-    up = matrices[:, 2]
-    is_upright = (np.abs(up[:, :2]).max(1) < 1e-9 * up[:, 2]) & (up[:, 2] > 0)
-    cuts = np.where(is_upright, (view.cut - up[:, 3]) / np.where(is_upright, up[:, 2], 1), np.inf)
-    cuts = np.where(cuts < piece.scene.bounds[1, 2], cuts.round(9), np.inf)
+    cuts = own_cuts(piece, matrices, view.cut)
     for cut in np.unique(cuts).tolist():
         painted = piece.faces(cut)
         at_once = max(_AT_ONCE // max(len(painted.color), 1), 1)
         for batch in batches(np.flatnonzero(cuts == cut), at_once):
             yield _placed(painted, matrices[batch], rows[batch], view)
-    for number in np.flatnonzero(~is_upright & (view.cut < np.inf)):
-        for model_solids in _solids_across(piece, matrices[number], view.cut):
-            yield _slanted_caps(model_solids, matrices[number], rows[number], view)
+    for number in np.flatnonzero(~is_upright(matrices) & (view.cut < np.inf)):
+        yield _of_caps(tilted_caps(piece, matrices[number], view.cut), rows[number], view)
 
 
 def _placed(painted: PaintedFaces, matrices: Array, rows: Array, view: View) -> WorldFaces:
@@ -121,56 +115,7 @@ def _placed(painted: PaintedFaces, matrices: Array, rows: Array, view: View) -> 
     return WorldFaces(corners, turned(normals), color, rows[copy])
 
 
-class _Solids(NamedTuple):
-    box: Array
-    kind: Array
-    color: Array
-    shading: Array
-
-
-def _solids_across(piece: Piece, matrix: Array, cut: float) -> Iterator[_Solids]:
-    """At least those of a model's solids and cells that a matrix places across a height."""
-    table = piece.scene.table
-    rows = np.arange(len(table))
-    rows = rows[table.visible(rows, np.inf)]
-    for run in runs(table.kind[rows] == Kind.GRID):
-        own = rows[run]
-        if table.kind[own[0]] != Kind.GRID:
-            yield _Solids(table.box[own], table.kind[own], table.color[own], table.shadings(own))
-            continue
-        for row in own.tolist():
-            grid = piece.scene.surface_of(row).grid
-            box, color = _cells_across(grid, matrix[2], cut)
-            yield _Solids(grid.to_world(box), np.zeros(len(box), int), color, grid.shading.factors)
-
-
-def _cells_across(grid: Grid, up: Array, cut: float) -> tuple[Array, Array]:
-    if not grid.IS_LATTICE:
-        columns = grid.exposed(grid.extent, solids.ALL_SIDES, np.inf)
-        return columns.box, columns.color
-    steps = up[:3] * grid.cell
-    places = np.indices(grid.extent[3:].astype(int).tolist(), np.float32, sparse=True)
-    centres = sum((place + 0.5) * step for place, step in zip(places, steps.tolist(), strict=True))
-    cells = np.argwhere(np.abs(centres + float(up @ (*grid.pos, 1) - cut)) <= np.abs(steps).sum())
-    codes, palette = grid.colors_at(tuple(cells.T))
-    color = codes if palette is None else palette[codes]
-    return np.column_stack([cells, cells + 1])[color > CLEAR], color[color > CLEAR]
-
-
-def _slanted_caps(model: _Solids, matrix: Array, row: int, view: View) -> WorldFaces:
-    """Where the cutaway's plane passes through a tilted model's solids."""
-    # From (x, y, 1) in that plane, just below it, to the model's own space.
-    in_plane = np.array([[1, 0, 0], [0, 1, 0], [0, 0, view.cut - 1e-9], [0, 0, 1]])
-    to_model = np.linalg.inv(np.vstack([matrix, (0, 0, 0, 1)])) @ in_plane
-    box = model.box
-    walls = solids.wall_planes(box, model.kind) * (-1, -1, -1, 1) @ to_model
-    above = to_model[:3] - box[:, :3, None] * (0, 0, 1)
-    below = box[:, 3:, None] * (0, 0, 1) - to_model[:3]
-    footprints = transformed(box, matrix)[:, [[0, 1], [3, 1], [3, 4], [0, 4]]]
-    planes = np.concatenate([walls, above, below], axis=1).transpose(1, 0, 2)
-    caps = Polygons.of(footprints).within(planes)
-    source, quads = caps.quads()
-    up = np.broadcast_to(solids.SIDES[2], (len(box), 3))
-    color = _shaded(model.color, up, model.shading, view)
-    corners = np.insert(quads, 2, view.cut, axis=2)
-    return WorldFaces(corners, up[source], color[source], np.full(len(source), row))
+def _of_caps(caps: Caps, row: int, view: View) -> WorldFaces:
+    up = np.broadcast_to(solids.SIDES[2], (len(caps.color), 3))
+    color = _shaded(caps.color, up, caps.shading, view)
+    return WorldFaces(caps.corners, up, color, np.full(len(up), row))
