@@ -1,10 +1,17 @@
-"""A scripted flight over a scene in a real window, which needs a display."""
+"""A scripted flight over a million bricks and an 8M-voxel terrain, in a real window.
+
+With no desktop: xvfb-run -a -s "-screen 0 1920x1080x24" python -m benchmarks.flight
+"""
 
 import time
 from functools import partial
 
-import isogl as iso
+import numpy as np
 
+import isogl as iso
+from benchmarks import scenes
+
+SMOOTH_MS = 33
 SIZE = (1920, 1080)
 CENTRE = (SIZE[0] / 2, SIZE[1] / 2)
 
@@ -59,3 +66,21 @@ def flight(scene):
             while rests and not viewer.is_sharp:
                 step()
     return frames
+
+
+def main():
+    for name, shape in (
+        ("1M bricks", lambda: iso.Brick(*scenes.city(1_000_000))),
+        ("8M voxels", lambda: iso.Voxels(*scenes.terrain())),
+    ):
+        frames = np.array(flight(iso.Scene([shape()]))) * 1000
+        median, slow = np.percentile(frames, [50, 99])
+        print(
+            f"{name}: {len(frames)} frames in {frames.sum() / 1000:.1f} s, median {median:.1f} ms, "
+            f"99th percentile {slow:.1f} ms, slowest {frames.max():.0f} ms, "
+            f"{(frames < SMOOTH_MS).mean():.1%} under {SMOOTH_MS} ms"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -51,7 +51,8 @@ def _put(image: Image.Image, part: Image.Image, left: int, middle: int) -> None:
 @lru_cache(maxsize=4)
 def status_line(facts: Pairs, em: int, room: int) -> Array:
     """Names and values in a row, as many as there is room for."""
-    parts, right = [], em * 2 // 3
+    parts: list[tuple[Image.Image, int]] = []
+    right = em * 2 // 3
     for name, value in facts:
         label, text = _words(name, em, DIM), _words(value, em, INK)
         if parts and right + label.width + text.width + em > room:

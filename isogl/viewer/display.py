@@ -4,7 +4,7 @@ import time
 
 from isogl.gl.device import Device
 from isogl.scene.scene import Scene
-from isogl.space.arrays import Array
+from isogl.space.arrays import Array, Size
 from isogl.space.projection import Projection
 from isogl.style import Style
 from isogl.viewer.hud import Hud
@@ -14,9 +14,11 @@ from isogl.viewer.stamp import Stamp
 from isogl.viewer.window import Window
 
 BACKGROUND = (32, 36, 45)
-_FRAME_SECONDS = 0.021
+_FRAME_SECONDS = 0.019
 """What a frame with more to draw than it can finish aims to take, all told."""
-_LEAST_WORK = 0.005
+_LEAST_WORK = 0.004
+_SHARPENING_SECONDS = 0.08
+"""A view at rest is shown this often while it sharpens: showing takes half of a frame's time."""
 
 
 class Display:
@@ -28,57 +30,73 @@ class Display:
         with window.context:
             self._stamp = Stamp(self._device)
             self._screen = Screen(self._device, self._stamp)
-            self._picture = Picture(self._device, self._stamp, Scene(), window.size, opaque(Style()))
+            self._picture = self._new_picture(Scene(), window.size, Style())
         self._style = Style()
         self._shown: object = None
+        self._shown_at, self._is_behind = 0.0, True
         self._showing_seconds = 0.004
         self.has_work = True
         """Whether another frame would improve on the last one."""
 
     @property
-    def redraw_seconds(self) -> float:
-        """A guess at the time that drawing all of the last view again would take."""
-        return self._picture.redraw_seconds
+    def version(self) -> int:
+        """That of the scene in the last frame."""
+        return self._picture.version
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the last frame had no draft in it."""
+        return self._picture.sharpness == 1 and not self._is_behind
 
     def shows(self, scene: Scene, projection: Projection, style: Style) -> bool:
         """Whether the last frame was the exact picture of these."""
-        is_same = scene is self._picture.scene and style == self._style and bool(self._shown)
+        is_same = scene is self._picture.scene and style == self._style and not self._is_behind
         return is_same and self._picture.is_exact(projection)
 
-    def draw(self, scene: Scene, projection: Projection, style: Style, started: float) -> None:
-        """started: when the frame began, by `time.perf_counter`."""
+    def draw(
+        self, scene: Scene, projection: Projection, style: Style, started: float, is_ambient: bool
+    ) -> None:
+        """started: when the frame began, by `time.perf_counter`. is_ambient: see `Picture`."""
         window, hud = self._window, self._hud
         with window.context:
             picture = self._picture_of(scene, style)
-            deadline = started + _FRAME_SECONDS - self._showing_seconds
+            subject = picture, projection, style, picture.size, scene.table.journal.version
+            state = subject, hud.state(picture), window.scale
+            is_urgent = window.is_damaged or state != self._shown
+            is_finished = picture.is_exact(projection)
+            is_due = is_urgent or is_finished or started > self._shown_at + _SHARPENING_SECONDS
+            deadline = started + _FRAME_SECONDS - self._showing_seconds * is_due
             deadline = max(deadline, time.perf_counter() + _LEAST_WORK)
-            is_new = picture.update(projection, deadline)
-            is_due = time.perf_counter() < deadline - _LEAST_WORK / 2
-            self.has_work = not is_due or picture.survey("minimap" in hud.switches, deadline)
-            self.has_work |= picture.sharpness < 1
-            state = hud.state(picture), window.scale
-            if is_new or window.is_damaged or state != self._shown:
-                self._shown = state
+            self._is_behind |= picture.update(projection, deadline, is_ambient)
+            if is_urgent or (is_due and self._is_behind):
+                self._shown, self._shown_at, self._is_behind = state, started, False
                 self._show(projection)
                 hud.frame_seconds.append(time.perf_counter() - started)
+                self.has_work = True
+            else:
+                is_mapped = "minimap" in hud.switches
+                self.has_work = self._is_behind or picture.survey(is_mapped, deadline)
 
     def read(self, scene: Scene, projection: Projection, style: Style) -> Array:
         """The exact picture, with no overlays."""
         with self._window.context:
-            self._shown = None
+            self._shown, self._is_behind = None, True
             return self._picture_of(scene, style).read(projection)
 
     def _picture_of(self, scene: Scene, style: Style) -> Picture:
         old, size = self._picture, self._window.size
         size = old.size if self._window.is_minimised else size
         if scene is not old.scene:
-            self._picture = Picture(self._device, self._stamp, scene, size, opaque(style))
+            self._picture = self._new_picture(scene, size, style)
             self._picture.succeed(old)
             old.release()
         elif (size, style) != (old.size, self._style):
             old.reshape(size, opaque(style))
         self._style = style
         return self._picture
+
+    def _new_picture(self, scene: Scene, size: Size, style: Style) -> Picture:
+        return Picture(self._device, self._stamp, scene, size, opaque(style))
 
     def _show(self, projection: Projection) -> None:
         start, hud, scale = time.perf_counter(), self._hud, self._window.scale

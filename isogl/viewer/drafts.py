@@ -13,7 +13,7 @@ from isogl.space.arrays import Size
 from isogl.space.boxes import Rect
 from isogl.space.projection import Projection
 from isogl.viewer.sketch import Sketch, Snapshot
-from isogl.viewer.stamp import Stamp
+from isogl.viewer.stamp import Sheet, Stamp
 from isogl.viewer.workload import Census
 
 _OVERVIEW_SIZE = (1024, 640)
@@ -30,34 +30,39 @@ class Drafts:
         self._device, self._stamp, self.background = device, stamp, background
         self._coarse, self._whole = Sketch(device, background), Sketch(device, background)
         self._recent: Snapshot | None = None
+        self._copy = Target(device.context, (1, 1))
+        """Holds each kept picture in turn: fresh memory of that size is slow to touch."""
+        self._blank = device.gl.texture((1, 1), 4, bytes(background))
+        self._blank.filter = moderngl.NEAREST, moderngl.NEAREST
         self.overview: Snapshot | None = None
         self._overview_expires = 0.0
 
     def release(self) -> None:
-        self._coarse.release()
-        self._whole.release()
+        for owner in (self._coarse, self._whole, self._copy, self._blank):
+            owner.release()
         for snapshot in filter(None, (self._recent, self.overview)):
             snapshot.target.release()
 
     def keep(self, texture: moderngl.Texture, rect: Rect, view: Projection, version: int) -> None:
         """Copy a rectangle that shows `view`, as the recent picture."""
         self._coarse.abandon()
-        target = Target(self._device.context, rect.size)
-        self._device.aim(target.framebuffer("color"), target.rect)
-        self._stamp.at(texture, -rect.left, -rect.top)
-        self._set_recent(Snapshot(target, view, version))
+        if self._copy.size != rect.size:
+            self._copy.release()
+            self._copy = Target(self._device.context, rect.size)
+        self._device.aim(self._copy.framebuffer("color"), self._copy.rect)
+        self._stamp.draw(Sheet.at(texture, -rect.left, -rect.top))
+        self._set_recent(Snapshot(self._copy, view, version))
 
-    def draw(
-        self, framebuffer: moderngl.Framebuffer, rect: Rect, projection: Projection, height: float
-    ) -> None:
-        """Fill a rectangle. After a turn, things at that height are in their right places."""
-        self._device.aim(framebuffer, rect)
-        layers = [self._recent]
-        if not (self._recent and self._recent.covers(rect, projection, height)):
-            framebuffer.clear(color=tuple(channel / 255 for channel in self.background))
-            layers.insert(0, self.overview)
-        for snapshot in filter(None, layers):
-            self._stamp.onto(snapshot.texture, snapshot.corners_in(projection, height))
+    def sheets(self, rect: Rect, projection: Projection, height: float) -> list[Sheet]:
+        """What fills a rectangle. After a turn, things at that height are in their right places."""
+        sheets = []
+        for snapshot in filter(None, (self._recent, self.overview)):
+            sheets.append(Sheet(snapshot.texture, snapshot.corners_in(projection, height)))
+            if snapshot.covers(rect, projection, height):
+                break
+        else:
+            sheets.append(Sheet.over(self._blank, rect))
+        return sheets[::-1]
 
     def follow(
         self, scene: Scene, census: Census, size: Size, projection: Projection, deadline: float
@@ -100,7 +105,7 @@ class Drafts:
         return shown.lens[3:] == projection.lens[3:] and 1 / _MOST_STRETCH < stretch < _MOST_STRETCH
 
     def _set_recent(self, snapshot: Snapshot) -> None:
-        if self._recent:
+        if self._recent and self._recent.target is not self._copy:
             self._recent.target.release()
         self._recent = snapshot
 

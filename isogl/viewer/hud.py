@@ -173,9 +173,9 @@ class Hud:
         return cards.table(rows, em)
 
     def _help(self, size: Size, em: int) -> Array:
-        rows = [((gesture,), summary) for gesture, summary in MOUSE.items()]
-        rows += [(tuple(map(self._label, row.keys)), row.summary) for row in BINDINGS]
-        return cards.key_chart(tuple(rows), em, (size[0] - em, size[1] - em))
+        gestures = (((gesture,), summary) for gesture, summary in MOUSE.items())
+        keys = ((tuple(map(self._label, row.keys)), row.summary) for row in BINDINGS)
+        return cards.key_chart((*gestures, *keys), em, (size[0] - em, size[1] - em))
 
     def _label(self, key: str) -> str:
         return _KEY_LABELS.get(key) or (self._key_label(key) or key).upper()

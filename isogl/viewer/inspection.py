@@ -1,5 +1,6 @@
 """Showing what a pick has found: its outline, and its facts in words."""
 
+import math
 from reprlib import repr as brief
 from typing import Any
 
@@ -10,9 +11,10 @@ from isogl.scene.picking import Hit
 from isogl.scene.scene import Scene
 from isogl.shapes.base import Kind
 from isogl.shapes.grid import Grid
+from isogl.shapes.tilemap import TileMap
 from isogl.shapes.tiles import PlacedTile
 from isogl.space.arrays import Array
-from isogl.space.boxes import enclose
+from isogl.space.boxes import Rect, enclose
 from isogl.space.view import View
 from isogl.viewer.overlay import loops
 
@@ -28,8 +30,8 @@ def outline(scene: Scene, hit: Hit, view: View) -> Array:
     table, kind = scene.table, solids.BRICK
     if isinstance(entry.shape, Grid):
         box = _cell_box(entry.shape, hit.index, view.cut)
-    elif hit.id in scene.backdrops:
-        box = np.tile(hit.cell, 2)[None] + (0.0, 0, 0, 1, 1, 0)
+    elif isinstance(entry.shape, TileMap):
+        box = _tile_box(entry.shape, hit, view)
     else:
         each = entry.shape.rows_each
         first = entry.first + hit.index * each
@@ -50,6 +52,14 @@ def _cell_box(grid: Grid, index: tuple[int, ...], cut: float) -> Array:
     if block[2] >= (height := grid.local_height(cut)):
         return np.empty((0, 6))
     return grid.to_world(grid.exposed(block, solids.ALL_SIDES, height).box)
+
+
+def _tile_box(tile_map: TileMap, hit: Hit, view: View) -> Array:
+    """The (1, 6) box that a tile stands for, which is flat for floor; (0, 6) if it has gone."""
+    x, y = map(math.floor, view.project(np.array(hit.point)))
+    boards = tile_map.billboards(view, Rect(x, y, x + 1, y + 1).grown(1))
+    tag = np.ravel_multi_index(np.atleast_1d(hit.index).tolist(), tile_map.tiles.shape)
+    return boards.box[boards.tag == tag][:1]
 
 
 def _edges(box: Array, kind: int, view: View) -> Array:

@@ -1,6 +1,7 @@
 """The picture in a window: always whole, and as sharp as time has allowed.
 
 Each tile of the canvas is sharp, or rough: it then holds a draft, and waits for its slice.
+While the zoom or the yaw changes, drafts go straight to the screen and the canvas stays blank.
 """
 
 import math
@@ -11,6 +12,7 @@ import numpy as np
 
 from isogl.gl.canvas import Canvas
 from isogl.gl.device import Device
+from isogl.gl.director import hull_of
 from isogl.gl.tiles import TILE, StaleTiles, tiles_over
 from isogl.scene.scene import Scene
 from isogl.space.arrays import Array, Size
@@ -19,10 +21,10 @@ from isogl.space.projection import Projection
 from isogl.style import Style
 from isogl.viewer.drafts import Drafts
 from isogl.viewer.sketch import Snapshot
-from isogl.viewer.stamp import Stamp
-from isogl.viewer.workload import Census, Pace, next_slice
+from isogl.viewer.stamp import Sheet, Stamp
+from isogl.viewer.workload import Census, Pace, slices
 
-_GRACE = 0.005
+_GRACE = 0.004
 """Seconds past the deadline that are worth it to finish a picture, and so need no draft."""
 _PATIENCE = 0.1
 """An edit, or a first picture, that takes no longer than this is drawn in one frame."""
@@ -36,16 +38,18 @@ _NOWHERE = Rect(0, 0, 0, 0)
 class Picture:
     """Shows one scene. The context must be current, and the style's background opaque."""
 
-    def __init__(self, device: Device, stamp: Stamp, scene: Scene, size: Size, style: Style) -> None:
+    def __init__(
+        self, device: Device, stamp: Stamp, scene: Scene, size: Size, style: Style
+    ) -> None:
         self._device, self._stamp, self.scene = device, stamp, scene
         self._census = Census(scene)
         self._drafts = Drafts(device, stamp, style.rgba)
-        self._version = scene.table.journal.version
+        self.version = scene.table.journal.version
         self._projection: Projection | None = None
         self._moved_at = self._edited_at = -math.inf
         self._is_unkept = False
         """Whether the canvas has sharp tiles that the drafts lack."""
-        self._has_drafted = False
+        self._has_drafted = self._has_rested = False
         self._pace = Pace()
         self._new_canvas(size, style)
 
@@ -67,15 +71,15 @@ class Picture:
         """The share of the picture that is exact."""
         return 1 - self._rough.share(self._canvas.window)
 
-    @property
-    def redraw_seconds(self) -> float:
-        """A guess at the time that drawing all of this view takes."""
-        costs = self._costs() if self._projection else np.zeros(0)
-        return self._pace.seconds(np.ones(costs.shape, bool), costs)
+    def sheets(self) -> list[Sheet]:
+        """What to show, from the bottom up."""
+        if self._is_blank:
+            return self._drafted(Rect(0, 0, *self.size), (0, 0))
+        return [Sheet.at(self.texture, -self.window.left, -self.window.top)]
 
     def is_exact(self, projection: Projection) -> bool:
         wanted = projection, self.scene.table.journal.version
-        return wanted == (self._projection, self._version) and self.sharpness == 1
+        return wanted == (self._projection, self.version) and self.sharpness == 1
 
     def release(self) -> None:
         self._canvas.release()
@@ -93,31 +97,37 @@ class Picture:
 
     def succeed(self, other: "Picture") -> None:
         """Let another's picture stand in for this one until it is drawn."""
-        if other._projection:
-            self._drafts.keep(other.texture, other.window, other._projection, self._version)
+        if other._projection and not other._is_blank:
+            self._drafts.keep(other.texture, other.window, other._projection, self.version)
 
-    def update(self, projection: Projection, deadline: float) -> bool:
-        """Show a view, and sharpen until about the deadline. Returns whether anything changed."""
+    def update(self, projection: Projection, deadline: float, is_ambient: bool = False) -> bool:
+        """Show a view, and sharpen until about the deadline. Returns whether anything changed.
+
+        is_ambient: whether the latest edits may show slice by slice, as moving water may.
+        """
         if self.is_exact(projection):
             return False
         version = self.scene.table.journal.version
         if not self._census.is_of(self.scene):
             self._census = Census(self.scene)
-        is_first, is_edited = self._projection is None, version != self._version
+        is_first, is_edited = self._projection is None, version != self.version
         held = self._aim(projection)
-        self._version = version
+        self.version = version
         if is_edited:
-            self._show_edits()
-        rough, costs = self._in_window(self._rough), self._costs()
-        seconds = self._pace.seconds(rough, costs)
-        if time.perf_counter() + seconds < deadline + _GRACE or (is_first and seconds < _PATIENCE):
+            self._show_edits(is_ambient)
+        rough, costs, now = self._in_window(self._rough), self._costs(), time.perf_counter()
+        if self._pace.can_paint(rough, costs, _PATIENCE if is_first else deadline + _GRACE - now):
             self._pace.paint_all(rough, costs, self._paint)
-        elif time.perf_counter() < self._moved_at + _SETTLING:
+            self._is_blank = False
+        elif self._is_blank and now < self._moved_at + _SETTLING:
+            self._has_drafted = True
             self._drafts.follow(self.scene, self._census, self.size, projection, deadline - _GRACE)
-            self._draft(projection, _NOWHERE if not self._is_unkept else held)
         else:
-            self._draft(projection, held)
-            self._pace.paint_until(deadline, rough, costs, self._paint)
+            self._draft(held)
+            # A frame that is late already paints nothing, unless the last one did not either.
+            self._has_rested = not self._has_rested and time.perf_counter() > deadline
+            if not self._has_rested:
+                self._pace.paint_until(deadline, rough, costs, self._paint)
         return True
 
     def survey(self, is_shown: bool, deadline: float) -> bool:
@@ -138,11 +148,11 @@ class Picture:
         width, height = (-(-side // TILE) * TILE for side in size)
         self._canvas = Canvas(self._device, (width, height), style)
         self._rough = StaleTiles(self._canvas.size)
-        self._projection = None
+        self._projection, self._is_blank = None, True
 
     def _keep(self) -> None:
         if self._projection and self._is_unkept:
-            self._drafts.keep(self.texture, self.window, self._projection, self._version)
+            self._drafts.keep(self.texture, self.window, self._projection, self.version)
         self._is_unkept = False
 
     def _aim(self, projection: Projection) -> Rect:
@@ -152,10 +162,14 @@ class Picture:
         if pan is None and self._projection:
             self._keep()
             self._moved_at = time.perf_counter()
+        if not self._projection:
+            # A canvas grows at its first pan, which costs nothing while it is empty.
+            canvas.aim(self.scene, projection.panned(1, 1))
         canvas.aim(self.scene, projection)
         self._projection = projection
         old, self._rough = self._rough, StaleTiles(self.texture.size)
-        if pan is None:
+        self._is_blank |= pan is None
+        if pan is None or self._is_blank:
             return _NOWHERE
         x, y = pan[0] + canvas.window.left - before.left, pan[1] + canvas.window.top - before.top
         held = _whole_tiles(before).moved(x, y).within(_whole_tiles(canvas.window))
@@ -164,13 +178,14 @@ class Picture:
         self._rough.flags &= canvas._final.stale.flags
         return held if held.area else _NOWHERE
 
-    def _show_edits(self) -> None:
+    def _show_edits(self, is_ambient: bool) -> None:
         """Repaint sharp tiles that an edit has touched. Only one vast edit goes slice by slice."""
         canvas, now = self._canvas, time.perf_counter()
-        is_live, self._edited_at = now < self._edited_at + _LIVE, now
+        is_live = now < self._edited_at + _LIVE
+        self._edited_at = self._edited_at if is_ambient else now
         rough = self._in_window(self._rough)
         touched = self._in_window(canvas._final.stale) & ~rough
-        if not is_live and self._pace.seconds(touched, self._costs()) > _PATIENCE:
+        if is_ambient or not (is_live or self._pace.can_paint(touched, self._costs(), _PATIENCE)):
             rough |= touched
         elif rough.any():
             Pace().paint_all(touched, self._costs(), self._paint)
@@ -180,27 +195,32 @@ class Picture:
                 canvas.paint(rect)
             self._is_unkept = True
 
-    def _draft(self, projection: Projection, held: Rect) -> None:
+    def _draft(self, held: Rect) -> None:
         """Put a draft in the rough tiles that hold nothing yet."""
         window = self._canvas.window
         blank = StaleTiles(self.texture.size)
         blank.flags &= self._rough.flags
         blank.set(held, False)
         wanted, corner = self._in_window(blank), _whole_tiles(window)[:2]
+        self._is_blank = False
         if not wanted.any():
             return
         self._has_drafted = True
         framebuffer = self._device.gl.framebuffer([self.texture])
-        low, high = self.scene.bounds[:, 2].tolist()
-        view, exactly = projection.panned(*window[:2]), np.ones(wanted.shape)
-        while wanted.any():
-            tiles = next_slice(wanted, exactly, math.inf)
-            wanted[tiles.top : tiles.bottom, tiles.left : tiles.right] = False
+        for tiles in slices(wanted, np.ones(wanted.shape)):
             rect = Rect(*(side * TILE for side in tiles)).moved(*corner)
-            self._drafts.draw(framebuffer, rect, view, (low + high) / 2)
+            self._device.aim(framebuffer, rect)
+            for sheet in self._drafted(rect, window[:2]):
+                self._stamp.draw(sheet)
         self._device.context.home.use()
         framebuffer.release()
         self._device.gl.finish()
+
+    def _drafted(self, rect: Rect, corner: tuple[int, int]) -> list[Sheet]:
+        """Drafts for a rectangle of a surface on which the picture's top left is at `corner`."""
+        assert self._projection
+        middle = float(hull_of(self.scene)[2::3].mean())
+        return self._drafts.sheets(rect, self._projection.panned(*corner), middle)
 
     def _paint(self, rect: Rect) -> None:
         self._canvas.paint(rect.moved(*_whole_tiles(self._canvas.window)[:2]))

@@ -13,7 +13,7 @@ from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
 from isogl.viewer.overlay import Mark, Panel, Ruling, Strokes, clipped
 from isogl.viewer.picture import Picture
-from isogl.viewer.stamp import Stamp
+from isogl.viewer.stamp import Sheet, Stamp
 
 _STRAIGHT_OVER: Any = (
     moderngl.SRC_ALPHA,
@@ -40,11 +40,11 @@ class Screen:
         self._bounds = Rect(0, 0, *picture.size)
         self._gl.screen.viewport = self._bounds.viewport
         self._aim(self._bounds, blended=False)
-        left, top, *_ = picture.window
-        if ruling:
-            self._ruled_stamp.at(picture.texture, -left, -top, **self._uniforms(ruling, picture))
-        else:
-            self._stamp.at(picture.texture, -left, -top)
+        for sheet in picture.sheets():
+            if ruling:
+                self._ruled_stamp.draw(sheet, **self._uniforms(ruling, picture))
+            else:
+                self._stamp.draw(sheet)
         for is_panel, run in groupby(marks, lambda mark: isinstance(mark, Panel)):
             alike: list[Any] = list(run)
             (self._panels if is_panel else self._strokes)(alike)
@@ -77,7 +77,8 @@ class Screen:
                     texture.filter = moderngl.NEAREST, moderngl.NEAREST
                     self._textures[id(panel.pixels)] = panel.pixels, texture
                 self._aim(rect, blended=True)
-                self._stamp.at(self._textures[id(panel.pixels)][1], panel.left, panel.top)
+                _, texture = self._textures[id(panel.pixels)]
+                self._stamp.draw(Sheet.at(texture, panel.left, panel.top))
 
     def _strokes(self, strokes: list[Strokes]) -> None:
         parts = []

@@ -83,7 +83,7 @@ class Sketch:
             self._compositor.paint(scene, projection.view, target, rect.within(target.rect))
             self._context.gl.finish()
 
-        if start + self._pace.seconds(self._wanted, self._costs) < deadline:
+        if self._pace.can_paint(self._wanted, self._costs, deadline - start):
             self._pace.paint_all(self._wanted, self._costs, paint)
         else:
             self._pace.paint_until(deadline, self._wanted, self._costs, paint)

@@ -26,7 +26,7 @@ class Source:
 
     @property
     def path(self) -> Path | None:
-        return self._document and self._document.path
+        return self._document.path if self._document else None
 
     @property
     def options(self) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Drawing images: the one way in which the window's pixels are moved about."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
@@ -8,6 +8,23 @@ import numpy as np
 from isogl.gl.device import Device, Mesh
 from isogl.gl.programs import Program
 from isogl.space.arrays import Array
+from isogl.space.boxes import Rect
+
+
+class Sheet(NamedTuple):
+    """An image, and the (3, 2) places of its top right, bottom left and top left corners."""
+
+    image: moderngl.Texture
+    corners: Array
+
+    @classmethod
+    def over(cls, image: moderngl.Texture, rect: Rect) -> "Sheet":
+        return cls(image, np.take(rect, [(2, 1), (0, 3), (0, 1)]))
+
+    @classmethod
+    def at(cls, image: moderngl.Texture, left: int, top: int) -> "Sheet":
+        """Pixel for pixel."""
+        return cls.over(image, Rect(0, 0, *image.size).moved(left, top))
 
 
 class Stamp:
@@ -18,13 +35,8 @@ class Stamp:
         self._program = Program(self._gl, "viewer_image", frozenset(features), covers=False)
         self._quad = Mesh(self._gl, []).bound_to(self._program, None)
 
-    def at(self, image: moderngl.Texture, left: int, top: int, **uniforms: Any) -> None:
-        """Pixel for pixel."""
-        corners = np.array([(image.width, 0), (0, image.height), (0, 0)]) + (left, top)
-        self.onto(image, corners, **uniforms)
-
-    def onto(self, image: moderngl.Texture, corners: Array, **uniforms: Any) -> None:
-        """corners: (3, 2), where the image's top right, bottom left and top left go."""
+    def draw(self, sheet: Sheet, **uniforms: Any) -> None:
+        image, corners = sheet
         viewport = self._gl.fbo.viewport
         to_clip = (corners - viewport[:2]) / viewport[2:] * 2 - 1
         to_clip[:2] -= to_clip[2]

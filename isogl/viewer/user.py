@@ -52,7 +52,7 @@ class User:
         return None
 
     def hover(self) -> None:
-        """Find what is under the cursor, if that may have changed. It waits for the view to rest."""
+        """Find what is under the cursor, if that may have changed and the view is at rest."""
         camera, hud, point = self._camera, self._hud, self._pointer.point
         key = point, camera.projection, camera.scene, camera.scene.table.journal.version
         if key == self._hover_key or self._pointer.is_dragging or self.controls.is_moving:

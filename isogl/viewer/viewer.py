@@ -22,8 +22,6 @@ from isogl.viewer.window import Window
 
 _IDLE_SECONDS = 0.1
 """The longest wait for an event, after which files and Ctrl-C are looked at."""
-_SLOWEST_ANIMATION = 0.08
-"""Animated tiles stand still in a view that takes more seconds than this to draw."""
 
 
 class Viewer:
@@ -204,13 +202,15 @@ class Viewer:
         if on_frame and not self._is_closing:
             on_frame(seconds)
         if not self._is_closing and not window.is_minimised:
-            if clock.is_running and self._display.redraw_seconds < _SLOWEST_ANIMATION:
-                clock.advance(seconds)
             self._user.hover()
-            self._draw(started)
+            clock, journal = self._source.loaded.clock, self.scene.table.journal
+            is_ambient = journal.version == self._display.version
+            # Where drawing is slow, animated tiles skip frames and so never hold the camera up.
+            clock.advance(seconds, may_show=self._display.is_whole)
+            self._draw(started, is_ambient)
 
-    def _draw(self, started: float) -> None:
-        self._display.draw(self.scene, self.projection, self._style, started)
+    def _draw(self, started: float, is_ambient: bool = False) -> None:
+        self._display.draw(self.scene, self.projection, self._style, started, is_ambient)
 
     def _handle(self, event: Event) -> None:
         if isinstance(event, Drop):

@@ -68,9 +68,7 @@ class Window:
         self._cursor: Point | None = None
         self.is_damaged = True
         """Whether the screen has lost what was last shown."""
-        self.context = Context.of_window(
-            lambda: glfw.make_context_current(self._handle), lambda: glfw.make_context_current(None)
-        )
+        self.context = Context.of_window(lambda: _bind(self._handle), lambda: _bind(None))
         with self.context:
             glfw.swap_interval(1)
         self.frame_seconds = 1 / max(_refresh_rate(), 60)
@@ -134,7 +132,7 @@ class Window:
         glfw.set_cursor_pos_callback(self._handle, self._on_move)
         glfw.set_cursor_enter_callback(self._handle, self._on_enter)
         glfw.set_scroll_callback(self._handle, self._on_scroll)
-        glfw.set_drop_callback(self._handle, self._on_drop)
+        glfw.set_drop_callback(self._handle, self._on_drop)  # type: ignore[arg-type]
         glfw.set_window_refresh_callback(self._handle, self._on_damage)
 
     def _on_key(self, _: Any, code: int, scancode: int, action: int, bits: int) -> None:
@@ -168,6 +166,10 @@ class Window:
         return to_framebuffer(cursor, glfw.get_window_size(self._handle), self.size)
 
 
+def _bind(handle: Any) -> None:
+    glfw.make_context_current(handle)
+
+
 def _connect() -> bool:
     glfw.ERROR_REPORTING = "ignore"  # results are checked, and some systems lack harmless features
     return bool(glfw.init())
@@ -189,7 +191,7 @@ def _create(size: Size | None) -> Any:
         glfw.window_hint(hint, value)
     handle = glfw.create_window(*(size or _USUAL_SIZE), "", None, None)
     if not handle:
-        cause = (glfw.get_error()[1] or b"").decode(errors="replace")
+        cause = os.fsdecode(glfw.get_error()[1] or "")
         _disconnect()
         raise DriverError(
             f"this display gives no window with OpenGL 3.3 ({cause}); `isogl render` needs none"

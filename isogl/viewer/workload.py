@@ -1,7 +1,8 @@
 """Guessing what a part of a picture will cost to draw, and cutting it into slices that fit."""
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from isogl.style import Style
 _CALL, _SOLID, _PIXEL = 1e-3, 0.35e-6, 4e-9
 _SLICE_SECONDS = 0.005
 """Short, so that a slice that takes thrice its guess does not yet spoil a frame."""
+_MEMORY = 0.25
+"""The seconds of painting from which the pace of a whole picture is judged."""
 _SAMPLES = 4096
 _MOST_SPREAD = 64
 _SOLIDS_IN_A_PICTURE = 4
@@ -92,15 +95,20 @@ class Pace:
 
     def __init__(self) -> None:
         self._slowness = 1.0
+        self._real = self._nominal = _CALL
+        """Seconds of painting, of which the older count ever less."""
 
-    def seconds(self, wanted: Array, costs: Array) -> float:
-        """A guess at the time that painting some tiles in one go takes."""
-        return (_CALL + float(costs[wanted].sum())) * self._slowness
+    def can_paint(self, wanted: Array, costs: Array, seconds: float) -> bool:
+        """Whether painting some tiles in one go is likely to take no longer than that."""
+        # A picture's last slices are its empty corners, and say little about the whole.
+        slowness = max(self._slowness, self._real / self._nominal)
+        calls = (seconds / slowness - float(costs[wanted].sum())) / _CALL
+        return all(number <= calls for number, _ in enumerate(slices(wanted, costs), 1))
 
     def paint_all(self, wanted: Array, costs: Array, paint: Callable[[Rect], None]) -> None:
         """Paint and clear every flag of `wanted`."""
-        while wanted.any():
-            self._paint(next_slice(wanted, costs, np.inf), wanted, costs, paint)
+        for tiles in slices(wanted, costs):
+            self._paint(tiles, wanted, costs, paint)
 
     def paint_until(
         self, deadline: float, wanted: Array, costs: Array, paint: Callable[[Rect], None]
@@ -109,7 +117,7 @@ class Pace:
         while wanted.any():
             seconds = min(_SLICE_SECONDS, max(deadline - time.perf_counter(), _SLICE_SECONDS / 2))
             allowance = max(seconds / self._slowness - _CALL, _CALL)
-            self._paint(next_slice(wanted, costs, allowance), wanted, costs, paint)
+            self._paint(_next_slice(wanted, costs, allowance), wanted, costs, paint)
             if time.perf_counter() > deadline - _SLICE_SECONDS / 2:
                 return
 
@@ -118,15 +126,27 @@ class Pace:
     ) -> None:
         start = time.perf_counter()
         paint(Rect(*(side * TILE for side in tiles)))
-        nominal = _CALL + float(_part(costs, tiles).sum())
-        surprise = min(max((time.perf_counter() - start) / nominal / self._slowness, 1 / 4), 4)
+        real, nominal = time.perf_counter() - start, _CALL + float(_part(costs, tiles).sum())
+        surprise = min(max(real / nominal / self._slowness, 1 / 4), 4)
+        fading = math.exp(-nominal / _MEMORY)
+        self._real = self._real * fading + surprise * self._slowness * nominal
+        self._nominal = self._nominal * fading + nominal
         # Quick to grow wary and slow to relax. A tiny slice says little about large ones.
         trust = (0.5 if surprise > 1 else 0.25) * min(nominal / (3 * _CALL), 1)
         self._slowness *= surprise**trust
         _part(wanted, tiles)[:] = False
 
 
-def next_slice(wanted: Array, costs: Array, allowance: float) -> Rect:
+def slices(wanted: Array, costs: Array) -> Iterator[Rect]:
+    """Few rectangles that hold every wanted tile."""
+    left = wanted.copy()
+    while left.any():
+        tiles = _next_slice(left, costs, math.inf)
+        _part(left, tiles)[:] = False
+        yield tiles
+
+
+def _next_slice(wanted: Array, costs: Array, allowance: float) -> Rect:
     """Tiles around the wanted one nearest the middle: within the allowance, and few unwanted."""
     ys, xs = wanted.nonzero()
     rows, columns = wanted.shape
@@ -149,5 +169,5 @@ def _part(array: Array, tiles: Rect) -> Array:
 
 
 def _trimmed(wanted: Array, tiles: Rect) -> Rect:
-    xs, ys = (_part(wanted, tiles).any(axis).nonzero()[0].tolist() for axis in (0, 1))
+    xs, ys = (np.flatnonzero(_part(wanted, tiles).any(axis)).tolist() for axis in (0, 1))
     return Rect(xs[0], ys[0], xs[-1] + 1, ys[-1] + 1).moved(*tiles[:2])
