@@ -120,7 +120,7 @@ def _chart(rows: Sequence[tuple[tuple[str, ...], str]], em: int, columns: int) -
             middle = em + pitch // 2 + number * pitch
             parts += [(caps, split - caps.width, middle), (text, split + em * 2 // 3, middle)]
         left = split + max(text.width for _, text in column) + 2 * em
-    image = card(left, count * pitch + 2 * em, 2 * em)
+    image = card(left, count * pitch + 2 * em, 2 * em, (*PAPER[:3], 255))
     for part in parts:
         _put(image, *part)
     return image
@@ -142,6 +142,11 @@ def _caps(keys: tuple[str, ...], em: int) -> Image.Image:
 def tag(text: str, color: Rgba, em: int) -> Array:
     """Letters with a dark rim and no card."""
     return Lettering(text, em, color, PAPER).paint()
+
+
+@lru_cache(maxsize=1)
+def blank(width: int, height: int, em: int) -> Array:
+    return np.array(card(width, height, em))
 
 
 def framed(pixels: Array, em: int, padding: int) -> Array:

@@ -22,7 +22,6 @@ class Binding(NamedTuple):
 
     keys: dict[str, str]
     summary: str
-    aliases: dict[str, str] = {}  # noqa: RUF012 - never changed
 
 
 MOUSE = {
@@ -37,12 +36,11 @@ BINDINGS = (
     Binding(dict(zip("wasd", _PANS, strict=True)), "Pan; faster with Shift"),
     Binding(dict(zip(("up", "left", "down", "right"), _PANS, strict=True)), "Pan"),
     Binding(
-        {"minus": "zoom_out", "equal": "zoom_in"},
+        {"minus": "zoom_out", "kp_subtract": "zoom_out", "equal": "zoom_in", "kp_add": "zoom_in"},
         "Zoom",
-        {"kp_subtract": "zoom_out", "kp_add": "zoom_in"},
     ),
     Binding({"q": "turn_left", "e": "turn_right"}, "Quarter turn"),
-    Binding({"f": "fit"}, "Fit the scene", {"home": "fit"}),
+    Binding({"f": "fit", "home": "fit"}, "Fit the scene"),
     Binding({"1": "snap"}, "Exact 2:1 pixels"),
     Binding({"page_down": "cut_lower", "page_up": "cut_higher"}, "Cut away; Shift for 8 levels"),
     Binding({"t": "style"}, "Next style"),
@@ -50,12 +48,12 @@ BINDINGS = (
     Binding({"m": "minimap"}, "Minimap"),
     Binding({"l": "legend"}, "Colour bar"),
     Binding({"i": "statistics"}, "Frame statistics"),
-    Binding({"p": "screenshot"}, "Save a screenshot", {"f12": "screenshot"}),
+    Binding({"p": "screenshot", "f12": "screenshot"}, "Save a screenshot"),
     Binding({"c": "command"}, "Print the render command"),
-    Binding({"h": "help"}, "This help", {"f1": "help", "slash": "help"}),
+    Binding({"h": "help", "f1": "help"}, "This help"),
     Binding({"escape": "close"}, "Close"),
 )
-_ACTIONS = {key: name for row in BINDINGS for key, name in (row.keys | row.aliases).items()}
+_ACTIONS = {key: name for row in BINDINGS for key, name in row.keys.items()}
 _REPEATING = {"zoom_in", "zoom_out", "cut_lower", "cut_higher"}
 
 

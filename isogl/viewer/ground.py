@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from isogl.space.arrays import Size
+from isogl.space.arrays import Array, Size
 from isogl.space.projection import Projection
 from isogl.viewer import cards
-from isogl.viewer.overlay import Mark, Panel, Ruling, Strokes, haloed
+from isogl.viewer.overlay import Mark, Panel, Ruling, Strokes
 
 _AXES = {"X": (255, 110, 100, 255), "Y": (110, 220, 120, 255), "Z": (110, 170, 255, 255)}
 _NARROWEST_CELL = 14
@@ -25,23 +25,33 @@ def ruling(projection: Projection, scale: float) -> Ruling:
     return Ruling(to_world / cell_size(projection, scale), scale)
 
 
-def axes(projection: Projection, size: Size, em: int, scale: float) -> list[Mark]:
-    """The three positive axes from the origin, and a compass that is in sight when they are not."""
-    view = projection.view
-    headings = view.linear.T / np.hypot(*view.linear)[:, None]
-    far = math.hypot(*view.origin) + math.hypot(*size)
-    hub = np.array([size[0] - 5.5 * em, size[1] - 7.0 * em])
-    lines: list[Mark] = []
-    needles: list[Mark] = []
-    tags: list[Mark] = []
-    for heading, (name, color) in zip(headings, _AXES.items(), strict=True):
-        ray = view.origin + np.outer((0, far), heading)
-        lines.append(Strokes(ray[None], (*color[:3], 200), 1.5 * scale))
-        needles += haloed((hub + np.outer((0, 2.4 * em), heading))[None], color, 2.5 * scale)
-        tags.append(_centred(cards.tag(name, color, em), *hub + heading * 3.3 * em))
-    caption = cards.tag(f"grid {cell_size(projection, scale):,}", cards.INK, em)
-    return [*lines, *needles, *tags, _centred(caption, hub[0], hub[1] + 3.8 * em)]
+def axes(projection: Projection, size: Size, scale: float) -> list[Mark]:
+    """The three positive axes, from the origin."""
+    origin = projection.view.origin
+    far = math.hypot(*origin) + math.hypot(*size)
+    return [
+        Strokes((origin + np.outer((0, far), heading))[None], (*color[:3], 200), 1.5 * scale)
+        for heading, color in zip(_headings(projection), _AXES.values(), strict=True)
+    ]
 
 
-def _centred(pixels: np.ndarray, x: float, y: float) -> Panel:
+def compass(projection: Projection, size: Size, em: int, scale: float) -> list[Mark]:
+    """The axes' directions and the size of a cell, at the bottom right above the status line."""
+    card = Panel(cards.blank(8 * em, 8 * em, em), size[0] - 9 * em, size[1] - 23 * em // 2)
+    hub = np.array([card.left + 4 * em, card.top + 4 * em])
+    marks: list[Mark] = [card]
+    for heading, (name, color) in zip(_headings(projection), _AXES.items(), strict=True):
+        marks.append(Strokes((hub + np.outer((0, 2 * em), heading))[None], color, 2.5 * scale))
+        marks.append(_centred(cards.tag(name, color, em), *hub + heading * 2.9 * em))
+    caption = cards.tag(f"grid {cell_size(projection, scale):,}", cards.DIM, em)
+    return [*marks, _centred(caption, hub[0], hub[1] + 3 * em)]
+
+
+def _headings(projection: Projection) -> Array:
+    """(3, 2) unit vectors on the screen."""
+    linear = projection.view.linear
+    return linear.T / np.hypot(*linear)[:, None]
+
+
+def _centred(pixels: Array, x: float, y: float) -> Panel:
     return Panel(pixels, round(x - pixels.shape[1] / 2), round(y - pixels.shape[0] / 2))

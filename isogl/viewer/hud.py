@@ -21,12 +21,17 @@ from isogl.viewer.overlay import Mark, Panel, Ruling, Strokes, haloed
 from isogl.viewer.picture import Picture
 
 SWITCHES = "grid", "minimap", "legend", "statistics", "help"
-_EM = 14
+_EM, _SMALLEST_EM = 14, 11
+_EMS_ACROSS = 48
+"""Letters shrink until a window is this many of them wide, which the status line needs."""
 _NOTICE_SECONDS = 2.5
 _STATISTICS_SECONDS = 0.25
 _KEY_LABELS = {"up": "↑", "left": "←", "down": "↓", "right": "→", "escape": "Esc"} | {
     "page_up": "PgUp",
     "page_down": "PgDn",
+    "home": "Home",
+    "kp_add": "+",
+    "kp_subtract": "-",
 }
 
 Kept = TypeVar("Kept")
@@ -71,13 +76,19 @@ class Hud:
 
     def marks(self, picture: Picture, projection: Projection, scale: float) -> list[Mark]:
         """From the bottom up. The picture's context must be current."""
-        scene, size, em = picture.scene, picture.size, round(_EM * scale)
+        scene, size = picture.scene, picture.size
+        em = round(min(max(size[0] / _EMS_ACROSS, _SMALLEST_EM * scale), _EM * scale))
         marks: list[Mark] = []
         if "grid" in self.switches:
-            marks += ground.axes(projection, size, em, scale)
-        for hit, color, width in ((self.hovered, cards.INK, 1.4), (self.selected, cards.ACCENT, 2)):
+            marks += ground.axes(projection, size, scale)
+        for hit, color, width in (
+            (self.hovered, cards.INK, 1.6),
+            (self.selected, cards.ACCENT, 2.2),
+        ):
             if hit:
                 marks += haloed(outline(scene, hit, projection.view), color, width * scale)
+        if "grid" in self.switches:
+            marks += ground.compass(projection, size, em, scale)
         if "legend" in self.switches:
             marks += self._legend(picture, em)
         self.minimap = self._minimap(picture, em) if "minimap" in self.switches else None
@@ -89,9 +100,10 @@ class Hud:
             said = (*facts(scene, hit), ("help", self._label("h")))
             line = cards.status_line(said, em, size[0] - 2 * em)
             marks.append(Panel(line, em, size[1] - em - len(line)))
+        marks += self._messages(size, em)
         if "help" in self.switches:
-            marks.append(_placed(self._help(size, em), size, 0.5))
-        return marks + self._messages(size, em)
+            marks.append(_centred(self._help(size, em), size))
+        return marks
 
     def _messages(self, size: Size, em: int) -> list[Mark]:
         room = min(size[0] - 2 * em, 56 * em)
@@ -100,7 +112,7 @@ class Hud:
             text = cards.notice(
                 f"Loading {name}\N{HORIZONTAL ELLIPSIS} {seconds:.0f} s", cards.INK, em, room
             )
-            panel = _placed(text, size, 0.5)
+            panel = _centred(text, size)
             return [panel, *_progress_bar(panel, seconds, em)]
         said = self._notice or (self.problem and (self.problem, cards.ALARM))
         if not said:
@@ -174,15 +186,15 @@ class Hud:
 
     def _help(self, size: Size, em: int) -> Array:
         gestures = (((gesture,), summary) for gesture, summary in MOUSE.items())
-        keys = ((tuple(map(self._label, row.keys)), row.summary) for row in BINDINGS)
+        keys = ((tuple(dict.fromkeys(map(self._label, row.keys))), row.summary) for row in BINDINGS)
         return cards.key_chart((*gestures, *keys), em, (size[0] - em, size[1] - em))
 
     def _label(self, key: str) -> str:
         return _KEY_LABELS.get(key) or (self._key_label(key) or key).upper()
 
 
-def _placed(pixels: Array, size: Size, share: float) -> Panel:
-    return Panel(pixels, (size[0] - pixels.shape[1]) // 2, round((size[1] - len(pixels)) * share))
+def _centred(pixels: Array, size: Size) -> Panel:
+    return Panel(pixels, (size[0] - pixels.shape[1]) // 2, (size[1] - len(pixels)) // 2)
 
 
 def _progress_bar(panel: Panel, seconds: float, em: int) -> list[Mark]:

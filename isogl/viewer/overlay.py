@@ -42,7 +42,7 @@ Mark: TypeAlias = Panel | Strokes
 
 def haloed(segments: Array, color: Rgba, width: float) -> list[Strokes]:
     """Lines with a dark rim, which show on any colour."""
-    return [Strokes(segments, (12, 14, 20, 150), width + 1.6), Strokes(segments, color, width)]
+    return [Strokes(segments, (12, 14, 20, 170), width + 2), Strokes(segments, color, width)]
 
 
 def clipped(segments: Array, rect: Rect) -> Array:
