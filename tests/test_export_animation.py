@@ -73,6 +73,8 @@ def test_a_still_map_is_not_turned(tmp_path):
     still = iso.TileMap([[1]], [np.full((8, 16, 3), 200, np.uint8)])
     iso.export(still, tmp_path / "a.gif", SIZE)
     assert len(frames_of(tmp_path / "a.gif")[0]) == 1
+    with pytest.raises(iso.IsoglError, match="cannot be turned; leave out the turntable"):
+        iso.export_animation(still, tmp_path / "a.gif", SIZE, turntable=True)
 
 
 @pytest.mark.parametrize("size", [None, SIZE])

@@ -63,6 +63,8 @@ def test_a_map_has_one_direction(tmp_path):
     iso.export_sheet(write_map(tmp_path / "map.tmj"), tmp_path / "a.png")
     atlas, _ = cells_of(tmp_path / "a.png")
     assert [frame["duration"] for frame in atlas["frames"].values()] == [100, 300]
+    with pytest.raises(iso.IsoglError, match="cannot be turned; its sheet has 1 view"):
+        iso.export_sheet(tmp_path / "map.tmj", tmp_path / "a.png", views=4)
 
 
 def test_the_passes_agree_with_picks(tmp_path):

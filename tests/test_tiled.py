@@ -279,3 +279,19 @@ def test_a_map_is_saved_in_a_scene_file(tmp_path):
     scene = iso.load(tmx(tmp_path, body, orientation="staggered"))
     scene.save(tmp_path / "level.isogl")
     assert iso.load(tmp_path / "level.isogl")[0] == scene[0]
+
+
+def test_a_missing_image_of_a_collection_matters_only_if_it_is_used(tmp_path):
+    images = (
+        '<tile id="0"><image source="sheet.png"/></tile><tile id="1"><image source="gone.png"/>'
+    )
+    tileset = f'<tileset firstgid="1" name="things">{images}</tile></tileset>'
+    assert iso.render(tmx(tmp_path, layer((1, 0, 0, 1)), tileset)).any()
+    with pytest.raises(iso.IsoglError, match=r"'ground': the tile 2 .*gone\.png is missing"):
+        iso.load(tmx(tmp_path, layer((1, 0, 0, 2)), tileset))
+
+
+def test_numbers_may_be_spelt_as_people_type_them(tmp_path):
+    path = tmx(tmp_path, layer(attributes='opacity=".2" offsetx="+3" offsety=" 4. "'))
+    (ground,) = iso.load(path)[0].layers
+    assert (ground.tint[3], ground.offset) == (51, (3, 4))

@@ -12,7 +12,6 @@ import isogl as iso
 CORNERS = {
     "group": (0, -32),
     "infinite": (-1024, -512),
-    "odd_a": (0, -1),
     "flare_outpost": (1648, 600),
     "flips_zstd": (-96, 0),
     "shifted_group": (-96, 0),

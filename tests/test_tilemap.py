@@ -78,7 +78,7 @@ def test_a_figure_stands_on_top_of_the_wall(figure):
     "floor",
     [
         block(GREEN, height=64),
-        block(GREEN, 12, height=64),
+        np.where(np.arange(64)[:, None] % 4, block(GREEN, height=64), block(GREEN, 12, height=64)),
         Tile(block(GREEN, 16), offset=(0, 16)),
     ],
     ids=["padded", "fringed", "thick"],
@@ -88,8 +88,10 @@ def test_floor_in_a_tall_image_hides_no_feet(figure, floor):
     assert shares(scene, scene.add(figure(0, 3))) == 1
 
 
-def test_a_low_wall_stands():
-    assert room(block(GREEN, 8)).pick(VIEW.project((0.5, 3.5, 0.25)), VIEW).point[2] == 0.25
+@pytest.mark.parametrize("height", [40, 64])
+def test_a_low_wall_stands(height):
+    scene = room(block(GREEN, 8, height))
+    assert scene.pick(VIEW.project((0.5, 3.5, 0.25)), VIEW).point[2] == 0.25
 
 
 def test_a_layer_that_is_moved_up_raises_its_walls():

@@ -11,7 +11,7 @@ import numpy as np
 
 from isogl import limits
 from isogl.errors import IsoglError
-from isogl.geometry.billboards import Billboards
+from isogl.geometry.billboards import Billboards, Picture
 from isogl.shapes.tiles import FLIP_SHIFT, GID_MASK, Tile
 from isogl.space.arrays import Array, ramp
 from isogl.space.grids import DiamondGrid
@@ -27,6 +27,7 @@ _FLIPS = np.array(
         for flags in range(8)
     ]
 )
+_LEAN = 1 / 256
 _TICKS = 1000
 """Animations are timed in whole milliseconds, so that their loops line up exactly."""
 
@@ -76,11 +77,15 @@ class TileArt:
         left, top, right, _ = self.extents.T
         tile_w, tile_h = self.cell
         # Blades of grass that overhang a full cell do not make a wall of it.
-        padded = np.array([p.painted[1] > 0 for p in self.pictures], bool)[forms.picture]
-        fringed = padded & (right - left >= 0.9 * tile_w) & (-top < tile_h / 2)
+        fringed = (right - left >= 0.9 * tile_w) & (top < -1) & (-top < tile_h / 2)
+        ragged = [n for n in np.unique(forms.picture[fringed]) if _is_ragged(self.pictures[n])]
+        fringed &= np.isin(forms.picture, ragged)
         blank = self.is_blank[look]
         self.forms.box[:, 3:5] = 1
         self.forms.box[:, 5] = np.where(fringed | blank, 0, self.heights(size[:, 1], -top))
+        lean = leaning(forms.axes)
+        self.forms.corner[:] += lean
+        self.extents += np.tile(lean, 2)
         self.extents[blank] = np.inf, np.inf, -np.inf, -np.inf
         signed = np.column_stack([self.extents * (-1, -1, 1, 1), self.forms.box[:, 5]])
         self.most = np.maximum.reduceat(signed.reshape(-1, 8, 5), self.first_look).reshape(-1, 5)
@@ -155,6 +160,25 @@ class TileArt:
             origin=np.zeros(2),
             zoom=np.ones(2),
         )
+
+
+def leaning(axes: Array) -> Array:
+    """(n, 2) slight moves that settle as Tiled does a pixel's centre on the edge of two texels.
+
+    It takes the earlier texel, which in a mirrored picture is the later one on the screen. Along a
+    row it falls behind, mirrored or not, unless its step is exact: that is, a power of two.
+    """
+    along = axes[..., 0] + axes[..., 1]
+    mirrored = along < 0
+    mirrored[:, 0] &= np.abs(np.frexp(along[:, 0])[0]) == 0.5
+    return np.where(mirrored, -_LEAN, _LEAN)
+
+
+def _is_ragged(picture: Picture) -> bool:
+    """Whether its paint ends in blades under clear rows. A block's top rises and falls once."""
+    painted = picture.pixels[..., 3] > 0
+    tops = painted.argmax(0)[painted.any(0)]
+    return bool(picture.painted[1] > 0 and np.abs(np.diff(tops)).sum() > 3 * np.ptp(tops))
 
 
 def _loop(frames: tuple[tuple[int, float], ...]) -> list[tuple[int, int]]:

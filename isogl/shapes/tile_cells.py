@@ -144,8 +144,7 @@ class CellLayout(Layout):
         return (row << 32) + column, within
 
     def _top_corners(self, across: Array, down: Array) -> tuple[Array, Array]:
-        """Rows of an odd height step as they do in Tiled: the shorter step first."""
-        return across * (self.art.cell[0] / 2), np.floor(down * (self.art.cell[1] / 2))
+        return across * (self.art.cell[0] / 2), down * (self.art.cell[1] / 2)
 
     def _half_steps(self, places: Array) -> tuple[Array, Array]:
         row = places // self._width

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from isogl.geometry.billboards import Billboards
-from isogl.shapes.tile_art import TileArt
+from isogl.shapes.tile_art import TileArt, leaning
 from isogl.shapes.tiles import FLIP_SHIFT, GID_MASK, ImageLayer, Layer, ObjectLayer
 from isogl.space.arrays import Array
 from isogl.space.boxes import enclose
@@ -98,12 +98,11 @@ class ObjectLayout(Layout):
         corner += pos @ art.grid.projection.view.linear[:, :2].T + self._offset
         axes = turn @ upright.axes
         unscaled = (np.abs(axes).max(1) == 1).all(1) & (degrees[:, 0] % 90 == 0)
-        # Where a pixel's centre is on the edge between two texels, Tiled takes the earlier one.
-        on_edge = np.abs(corner % 1 - 0.5) < 1e-6
-        corner += on_edge * np.where(axes.diagonal(0, 1, 2) < 0, -1, 1) / 256
-        corner[unscaled] = whole_pixels(corner[unscaled])
+        lean = leaning(axes)
+        corner[unscaled] = whole_pixels((corner + lean)[unscaled])
         twin._boards = replace(upright, corner=corner, axes=axes, tag=places)
         twin._extents = twin._boards.extents()
+        twin._boards.corner[~unscaled] += lean[~unscaled]
         twin._boards.box[:] = self._boxes(twin._extents - np.tile(self._offset, 2), size)
         twin.hull = enclose(twin._boards.box) if len(places) else None
         twin._extent = enclose(twin._extents) if len(places) else None

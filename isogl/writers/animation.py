@@ -74,6 +74,8 @@ def _rig(
     on_frame: Callable[[int], Any] | None,
     is_framed: bool,
 ) -> Rig:
+    if turntable:
+        subject.check_turning("leave out the turntable")
     if on_frame is None:
         motion = own_motion(subject)
         if turntable is None:

@@ -105,6 +105,8 @@ def _as_passes(passes: Collection[str]) -> list[str]:
 
 
 def _rig(subject: Subject, views: int) -> Rig:
+    if views > 1:
+        subject.check_turning("its sheet has 1 view")
     motion = own_motion(subject)
     limits.check_limit("cells in a sheet", views * motion.poses, MOST_FRAMES)
     turns = [360 * view / views for view in range(views)]

@@ -40,6 +40,10 @@ class Subject:
         """A map of painted tiles can be seen from one side only."""
         return not self.scene.backdrops
 
+    def check_turning(self, instead: str) -> None:
+        if not self.can_turn:
+            raise IsoglError(f"a tile map is painted for one side and cannot be turned; {instead}")
+
     def frame(
         self, size: Size | None, projection: Projection | None, style: Style
     ) -> tuple[Size, Projection]:

@@ -13,7 +13,7 @@ from isogl.formats.tiled import schema
 from isogl.shapes.tilemap import MOST_CELLS
 from isogl.space.arrays import Array
 
-_CHUNK = 16
+CHUNK = 16
 """The side of the chunks that an infinite map is stored in, whatever its file has."""
 
 
@@ -49,18 +49,18 @@ class CellReader:
                 continue
             cells = cells.reshape(chunk.height, chunk.width)
             rows, columns = _cuts(chunk.y, chunk.height), _cuts(chunk.x, chunk.width)
-            self._stored += len(rows) * len(columns) * _CHUNK**2
+            self._stored += len(rows) * len(columns) * CHUNK**2
             limits.check_limit("cells in a map", self._stored, MOST_CELLS)
             for top, target_rows, source_rows in rows:
                 for left, target_columns, source_columns in columns:
                     if (left, top) not in blocks:
-                        blocks[left, top] = np.zeros((_CHUNK, _CHUNK), np.uint32)
+                        blocks[left, top] = np.zeros((CHUNK, CHUNK), np.uint32)
                     blocks[left, top][target_rows, target_columns] = cells[
                         source_rows, source_columns
                     ]
         entries = np.array(list(blocks.values()), np.uint32).reshape(-1)
         corners = tuple((x + shift[0], y + shift[1]) for x, y in blocks)
-        return Cells(entries, (_CHUNK, _CHUNK), corners)
+        return Cells(entries, (CHUNK, CHUNK), corners)
 
     def _decode(self, layer: schema.Layer, data: list[int] | str, width: int, height: int) -> Array:
         count = width * height
@@ -90,9 +90,9 @@ def _cuts(start: int, length: int) -> list[tuple[int, slice, slice]]:
         (
             edge,
             slice(max(start - edge, 0), start + length - edge),
-            slice(max(edge - start, 0), edge + _CHUNK - start),
+            slice(max(edge - start, 0), edge + CHUNK - start),
         )
-        for edge in range(start - start % _CHUNK, start + length, _CHUNK)
+        for edge in range(start - start % CHUNK, start + length, CHUNK)
     ]
 
 

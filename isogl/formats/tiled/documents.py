@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from reprlib import repr as brief
 from typing import Any, TypeVar
@@ -28,6 +29,7 @@ _LAYER_TYPES = {
     "imagelayer": "imagelayer",
     "group": "group",
 }
+_REALS = {"x", "y", "width", "height", "offsetx", "offsety", "opacity", "rotation"}
 _PROPERTY_TYPES = {"int": int, "object": int, "float": float, "bool": bool}
 
 
@@ -92,8 +94,11 @@ def _xml(data: bytes) -> dict[str, Any]:
 
 
 def _as_json(element: Element) -> dict[str, Any]:
-    """An element as Tiled's JSON has it, but with text for numbers."""
+    """An element as Tiled's JSON has it, but with text for most numbers."""
     tree: dict[str, Any] = dict(element.attrib)
+    for name in _REALS.intersection(tree):
+        with suppress(ValueError):  # XML may spell a number as JSON does not, such as .5
+            tree[name] = float(tree[name])
     lists: dict[str, list[Any]] = {}
     for child in element:
         if child.tag in _LAYER_TYPES:

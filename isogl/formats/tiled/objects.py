@@ -9,7 +9,7 @@ from isogl.errors import IsoglError
 from isogl.formats.source import naming
 from isogl.formats.tiled import schema
 from isogl.formats.tiled.documents import beside, properties, read_document
-from isogl.formats.tiled.tilesets import Library
+from isogl.formats.tiled.tilesets import Habit, Library
 from isogl.shapes.tiles import GID_MASK, MapObject
 from isogl.space.arrays import Array
 from isogl.space.grids import DiamondGrid, StaggeredGrid
@@ -74,6 +74,7 @@ class ObjectReader:
                 return item
             if tileset and (id := (item.gid & GID_MASK) - tileset.firstgid) >= 0:
                 gid = self._library.first_gid(path, tileset) + id
+                self._library.check_present([gid])
                 if gid in self._library.tiles:
                     return structs.replace(item, gid=item.gid & ~GID_MASK | gid)
             raise IsoglError(f"it uses the tile {item.gid & GID_MASK}, which is in no tileset")
@@ -87,7 +88,9 @@ class ObjectReader:
         return MapObject(
             self._pos(item).tolist(),
             size=size,
-            anchor=_ANCHORS.get(self._library.alignments.get(gid, ""), self._usual_anchor),
+            anchor=_ANCHORS.get(
+                self._library.habits.get(gid, Habit()).alignment, self._usual_anchor
+            ),
             rotation=item.rotation or 0,
             visible=item.visible is not False,
             id=item.id,

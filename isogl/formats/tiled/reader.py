@@ -16,11 +16,12 @@ from isogl.formats.tiled import schema
 from isogl.formats.tiled.cells import CellReader
 from isogl.formats.tiled.documents import color, properties, read_document
 from isogl.formats.tiled.objects import ObjectReader
+from isogl.formats.tiled.rounding import drift
 from isogl.formats.tiled.tilesets import Library
 from isogl.scene.scene import Scene
 from isogl.shapes.line import Line
 from isogl.shapes.tilemap import MOST_LAYERS, TileMap
-from isogl.shapes.tiles import GID_MASK, ImageLayer, ObjectLayer, TileLayer
+from isogl.shapes.tiles import ImageLayer, ObjectLayer, TileLayer
 from isogl.space.arrays import Array
 from isogl.space.grids import DiamondGrid, StaggeredGrid
 
@@ -113,20 +114,16 @@ class _MapReader:
             repeat = layer.repeatx, layer.repeaty
             return ImageLayer(**common, repeat=repeat), np.array([gid], np.uint32)
         if layer.type == "objectgroup":
-            self._check_own(np.array([item.gid or 0 for item in layer.objects], np.uint32))
+            self._library.check_own(np.array([item.gid or 0 for item in layer.objects], np.uint32))
             items = [self._objects.completed(item) for item in layer.objects]
             if layer.draworder == "topdown":
                 items.sort(key=lambda item: item.y)
             entries = np.array([item.gid or 0 for item in items], np.uint32)
             return ObjectLayer(**common, objects=tuple(map(self._objects.record, items))), entries
-        entries, size, chunks = self._cells.read(layer)
-        self._check_own(entries)
-        return TileLayer(**common, size=size, chunks=chunks), entries
-
-    def _check_own(self, entries: Array) -> None:
-        """A stray gid must not show a tile that was added for a template or an image layer."""
-        if (gid := (entries & GID_MASK).max(initial=0)) > self._library.last_own:
-            raise IsoglError(f"it uses the tile {gid}, which is in no tileset")
+        cells = self._cells.read(layer)
+        self._library.check_own(cells.entries)
+        common["offset"] = setting.offset + drift(self._grid, cells, self._library)
+        return TileLayer(**common, size=cells.size, chunks=cells.chunks), cells.entries
 
     def _canvas(self, records: list[Any]) -> Any:
         """The part of art space that Tiled exports: the grid, grown by the layers' offsets."""

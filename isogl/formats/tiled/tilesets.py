@@ -4,9 +4,10 @@ import os
 import warnings
 from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image, UnidentifiedImageError
 
 from isogl import limits
@@ -29,24 +30,47 @@ _SMALLEST_REPEAT = 256
 _PLAIN = schema.Tile()
 
 
+class Habit(NamedTuple):
+    """What a tile has from its tileset that a Tile does not record."""
+
+    alignment: str = ""
+    """The `objectalignment`."""
+    reach: tuple[float, float, float] = (0, 0, 0)
+    """The longest side of any of the tileset's tiles, and its offset."""
+
+
 class Library:
     """Tiles by gid. Those that the map does not number itself come after those that it does."""
 
     def __init__(self, path: Path, document: schema.Map) -> None:
         self.tiles: dict[int, Tile] = {}
-        self.alignments: dict[int, str] = {}
-        """Each tile's `objectalignment`."""
+        self.habits: dict[int, Habit] = {}
         self._cell = document.tilewidth, document.tileheight
         self._images: dict[tuple[str, str, str], Array] = {}
         self._firsts: dict[str, int] = {}
+        self._missing: dict[int, Path] = {}
+        """Images of collections that are not there, which matters only if they are used."""
         self._decoded = self._cut = 0
         self._next = 1
         tilesets = sorted(document.tilesets, key=lambda tileset: tileset.firstgid)
         stops = [*(tileset.firstgid for tileset in tilesets[1:]), GID_MASK + 1]
         for tileset, stop in zip(tilesets, stops, strict=False):
             self._add_tileset(path, tileset, tileset.firstgid, stop)
-        self.last_own = self._next - 1
-        """The greatest gid that the map's own entries may have."""
+        self._last_own = self._next - 1
+        self.check_present([gid for tile in self.tiles.values() for gid, _ in tile.frames])
+
+    def check_own(self, entries: Array) -> None:
+        """A stray gid must not show a tile that was added for a template or an image layer."""
+        gids = entries & GID_MASK
+        self.check_present(gids)
+        if (gid := gids.max(initial=0)) > self._last_own:
+            raise IsoglError(f"it uses the tile {gid}, which is in no tileset")
+
+    def check_present(self, gids: ArrayLike) -> None:
+        for gid in np.intersect1d(gids, list(self._missing))[:1] if self._missing else ():
+            raise IsoglError(
+                f"the tile {gid} is used, but its image {self._missing[gid]} is missing"
+            )
 
     def first_gid(self, path: Path, tileset: schema.Tileset) -> int:
         """Where the tileset that the file at `path` refers to starts. It is added if it is new."""
@@ -75,12 +99,17 @@ class Library:
         with naming(path), naming(f"tileset {tileset.name!r}"):
             images = dict(enumerate(self._frames(path, tileset)))
             for id, detail in details.items():
-                if (pixels := self._image(path, detail)) is not None:
+                if detail.image and not os.path.lexists(beside(path, detail.image)):
+                    self._missing[first + id] = beside(path, detail.image)
+                elif (pixels := self._image(path, detail)) is not None:
                     images[id] = _part(pixels, detail)
+            sides = [side for pixels in images.values() for side in pixels.shape[:2]]
+            longest = max(tileset.tilewidth, tileset.tileheight, *sides)
+            habit = Habit(tileset.objectalignment, (longest, offset.x, offset.y))
             # A sheet that has grown since the map was saved must not take the next tileset's gids.
             for id in (id for id in images if first + id < stop):
                 detail = details.get(id, _PLAIN)
-                self.alignments[first + id] = tileset.objectalignment
+                self.habits[first + id] = habit
                 self._add(
                     first + id,
                     images[id],
