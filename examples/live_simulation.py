@@ -43,4 +43,4 @@ class Pool:
 
 if __name__ == "__main__":
     pool = Pool()
-    iso.show(pool.scene, on_click=pool.click, on_frame=pool.advance)
+    iso.show(pool.scene, size=(960, 600), on_click=pool.click, on_frame=pool.advance)

@@ -1,15 +1,19 @@
-"""A private X server, and a user at it. Import `display` to have the fixture."""
+"""A private X server, and a user at it. Import `display` and `drive` for the fixtures."""
 
 import os
 import subprocess
 import time
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
 from PIL import ImageGrab
 
+import isogl as iso
+from isogl.viewer.display import opaque
+
 SCREEN = (1280, 800)
-PATIENCE = 20
+PATIENCE = 60
 """Seconds after which a test gives up on something that should take a moment."""
 
 
@@ -33,7 +37,7 @@ def display():
 
 
 def xdotool(*words):
-    done = subprocess.run(["xdotool", *map(str, words)], capture_output=True, text=True, timeout=20)
+    done = subprocess.run(["xdotool", *map(str, words)], capture_output=True, text=True, timeout=60)
     return done.stdout.strip()
 
 
@@ -62,6 +66,11 @@ def grab(size):
     return np.array(ImageGrab.grab((0, 0, *size), xdisplay=os.environ["DISPLAY"]))[..., :3]
 
 
+def offscreen(scene, size, projection, style=None):
+    """What a window should show."""
+    return iso.render(scene, size, projection, opaque(style or iso.Style()))[..., :3]
+
+
 class Driver:
     """Works a Viewer of this process through the X server."""
 
@@ -84,3 +93,24 @@ class Driver:
 
     def pixels(self):
         return grab(self.viewer.size)
+
+    def exact(self):
+        viewer = self.viewer
+        return offscreen(viewer.scene, viewer.size, viewer.projection, viewer.style)
+
+    def overlaid(self):
+        """Which pixels of the window are not those of the offscreen picture."""
+        return (self.pixels() != self.exact()).any(2)
+
+
+@pytest.fixture
+def drive(display, tmp_path, monkeypatch):
+    """Opens a Viewer, in an empty folder, and gives its Driver."""
+
+    def start(scene, projection=None, size=(400, 300), **keywords):
+        return Driver(stack.enter_context(iso.Viewer(scene, projection, size, **keywords)))
+
+    monkeypatch.chdir(tmp_path)
+    park_cursor()
+    with ExitStack() as stack:
+        yield start

@@ -51,7 +51,7 @@ class Display:
     def shows(self, scene: Scene, projection: Projection, style: Style) -> bool:
         """Whether the last frame was the exact picture of these."""
         is_same = scene is self._picture.scene and style == self._style and not self._is_behind
-        return is_same and self._picture.is_exact(projection)
+        return is_same and not self._window.is_damaged and self._picture.is_exact(projection)
 
     def draw(
         self, scene: Scene, projection: Projection, style: Style, started: float, is_ambient: bool

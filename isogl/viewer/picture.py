@@ -116,7 +116,7 @@ class Picture:
         if is_edited:
             self._show_edits(is_ambient)
         rough, costs, now = self._in_window(self._rough), self._costs(), time.perf_counter()
-        if self._pace.can_paint(rough, costs, _PATIENCE if is_first else deadline + _GRACE - now):
+        if self._pace.can_paint(rough, costs, max(deadline + _GRACE - now, _PATIENCE * is_first)):
             self._pace.paint_all(rough, costs, self._paint)
             self._is_blank = False
         elif self._is_blank and now < self._moved_at + _SETTLING:

@@ -66,6 +66,7 @@ class Window:
         self._owner = os.getpid(), threading.get_ident()
         self._events: list[Event] = []
         self._cursor: Point | None = None
+        self._swapped_size: Size | None = None
         self.is_damaged = True
         """Whether the screen has lost what was last shown."""
         self.context = Context.of_window(lambda: _bind(self._handle), lambda: _bind(None))
@@ -113,7 +114,8 @@ class Window:
 
     def swap(self) -> None:
         glfw.swap_buffers(self._handle)
-        self.is_damaged = False
+        # Drivers resize their buffer at a swap, so the first frame of a new size may be cut.
+        self.is_damaged, self._swapped_size = self.size != self._swapped_size, self.size
 
     def close(self) -> None:
         """Everything that was made in the context goes with it."""
