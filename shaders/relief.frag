@@ -2,63 +2,49 @@
 // relief.frag: how much of its colour a sample keeps, given the surfaces around it.
 // Blend with ZERO, SRC_COLOR.
 //
-// OUTLINE:   darken the nearer side of each silhouette and crease.
-// OCCLUSION: darken by how much of the sky nearby surfaces hide.
+// OUTLINE:            darken the nearer side of each silhouette and crease.
+// OCCLUSION, SHADOWS: darken by what gather.frag found in the 4x4 pixels around.
+// SUPERSAMPLE:        each of a pixel's four samples takes every other row and column of those,
+//                     and averaging the samples sums them.
 
-#include "surface.glsl"
 #include "taps.glsl"
+#include "outline.glsl"
 
-uniform usampler2D surfaces;
-uniform mat2 to_ground;
-uniform vec3 toward;
-uniform float pixel_height;  // the height that rises by one pixel
+uniform usampler2D gathered;
 uniform float outline;
 uniform float occlusion;
-uniform float radius;        // of the occlusion, in samples
-uniform float reach;         // the same, in tiles
+uniform float shadows;
 
 out vec4 out_color;
 
-// From this sample's point to that of the sample `offset` away.
-vec3 step_to(uvec2 here, uvec2 there, ivec2 offset) {
-    return vec3(to_ground * vec2(offset), 0.0) + (height_of(there) - height_of(here)) * toward;
-}
+// Shade is lit by the sky, and so is a little blue.
+const vec3 HOLLOW = vec3(1.03, 1.0, 0.9), SHADE = vec3(1.09, 1.0, 0.78);
 
-bool has_edge(uvec2 here, ivec2 place, ivec2 offset) {
-    uvec2 there = texelFetch(surfaces, place + offset * SAMPLES, 0).xy;
-    vec3 step = step_to(here, there, offset * SAMPLES), normal = normal_of(here);
-    bool apart = abs(dot(step, normal)) > 0.25 * pixel_height || dot(normal, normal_of(there)) < 0.99;
-    bool nearer = step.z < (offset.x + offset.y > 0 ? 0.05 : -0.05) * pixel_height;
-    return there.y == 0u || (is_solid(there) && apart && nearer);
+// Occlusion and shadow. Pixels at another height, or that face another way, hardly count.
+vec2 averaged(uvec2 here, ivec2 place) {
+    const int SIDE = 4 / SAMPLES;
+    uint likeness = likeness_of(here);
+    ivec2 first = SAMPLES == 2 ? (place >> 1) - (place & 1) : place - 1;
+    vec3 sum = vec3(0.0, 0.0, 1e-9);
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        uint there = texelFetch(gathered, first + ivec2(i % SIDE, i / SIDE) * SAMPLES, 0).x;
+        float weight = clamp(2.0 - abs(float(int(there - likeness))) / (4.0 * LEVEL), 0.001, 1.0);
+        weight *= ((there ^ likeness) & FACING_BITS) == 0u ? 1.0 : there == 0u ? 0.0 : 0.05;
+        sum += weight * vec3(int(there) & 127, int(there) >> 7 & 127, 127.0);
+    }
+    return sum.xy / sum.z;
 }
 
 void main() {
     ivec2 place = ivec2(gl_FragCoord.xy);
     uvec2 here = texelFetch(surfaces, place, 0).xy;
-    if (!is_solid(here)) discard;
-    float light = 1.0;
+    vec3 light = vec3(1.0);
+#if defined OCCLUSION || defined SHADOWS
+    vec2 lost = averaged(here, place) * vec2(occlusion, shadows);
+    light = max(1.0 - lost.x * HOLLOW, 0.0) * max(1.0 - lost.y * SHADE, 0.0);
+#endif
 #ifdef OUTLINE
-    if (has_edge(here, place, ivec2(1, 0)) || has_edge(here, place, ivec2(-1, 0))
-        || has_edge(here, place, ivec2(0, 1)) || has_edge(here, place, ivec2(0, -1))) {
-        light -= outline;
-    }
+    light *= 1.0 - outline * outlined(here, place);
 #endif
-#ifdef OCCLUSION
-    const int TAPS = 5;
-    vec3 normal = normal_of(here);
-    float hidden = 0.0;
-    for (int quarter = 0; quarter < QUARTERS; quarter++) {
-        for (int i = 0; i < TAPS; i++) {
-            ivec2 offset = ivec2(round(tap(i, TAPS, quarter, place) * radius));
-            uvec2 there = texelFetch(surfaces, place + offset, 0).xy;
-            vec3 step = step_to(here, there, offset);
-            float squared = dot(step, step) + 1e-6 * reach * reach;
-            float rise = max(dot(step, normal) * inversesqrt(squared) - 0.05, 0.0);
-            float nearness = max(1.0 - squared / (reach * reach), 0.0);
-            hidden += is_solid(there) ? rise * nearness : 0.0;
-        }
-    }
-    light *= 1.0 - occlusion * min(hidden * (1.6 / float(TAPS * QUARTERS)), 1.0);
-#endif
-    out_color = vec4(vec3(light), 1.0);
+    out_color = vec4(is_solid(here) ? light : vec3(1.0), 1.0);
 }

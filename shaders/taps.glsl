@@ -1,21 +1,34 @@
-// taps.glsl: the places at which a lighting pass looks around a sample.
+// taps.glsl: what the two lighting passes share.
 //
-// With SUPERSAMPLE each of a pixel's four samples takes a quarter of the taps, and averaging the
-// samples sums them. So anti-aliased light costs about what plain light does.
+// gather.frag finds occlusion and shadow once for each pixel, from a few taps. relief.frag averages
+// them over 4x4 pixels of one surface, which takes away the taps' pattern and softens the shadows.
+//
+// What is gathered has, from the lowest bit, 7 bits of occlusion, 7 of shadow, and its `likeness_of`.
+
+#include "surface.glsl"
 
 #ifdef SUPERSAMPLE
 const int SAMPLES = 2;
 #else
 const int SAMPLES = 1;
 #endif
-const int QUARTERS = 4 / (SAMPLES * SAMPLES);
+const uint FACING_BITS = 7u << 14;
+const float LEVEL = float(1 << 17);
 
-// Tap `i` of `count` on a spiral in the unit disc, turned by a right angle for each quarter.
-vec2 tap(int i, int count, int quarter, ivec2 place) {
-    quarter += SAMPLES == 2 ? (place.x & 1) + 2 * (place.y & 1) : 0;
-    float angle = float(i) * 2.39996323;
-    vec2 spoke = vec2(cos(angle), sin(angle));
-    spoke = (quarter & 1) == 1 ? vec2(-spoke.y, spoke.x) : spoke;
-    spoke = quarter >= 2 ? -spoke : spoke;
-    return spoke * (float(i) + (float(quarter) + 1.0) * 0.25) / float(count);
+uniform usampler2D surfaces;
+uniform mat2 to_ground;      // for a pixel
+uniform vec3 toward;
+uniform float pixel_height;  // the height that rises by one pixel
+
+// From one surface point to another, which is `offset` pixels away.
+vec3 step_to(uvec2 here, uvec2 there, vec2 offset) {
+    return vec3(to_ground * offset, 0.0) + (height_of(there) - height_of(here)) * toward;
+}
+
+// The height in pixels, which wraps around, above three bits for the way in which it faces.
+uint likeness_of(uvec2 surface) {
+    vec3 normal = normal_of(surface);
+    int facing = 1 + int(dot(normal.xy, vec2(toward.y, -toward.x)) > 0.01)
+        + 2 * int(normal.z > 0.3) + 2 * int(normal.z > 0.97);
+    return uint(int(height_of(surface) / pixel_height) << 17 | facing << 14);
 }

@@ -38,7 +38,7 @@ def test_shadows_fall_to_the_right_and_no_face_shades_itself(yaw):
 
 
 def test_shadows_reach_across_a_tall_scene():
-    high = iso.Brick((-63, 82, 100), (2, 2, 0.1), "white")
+    high = iso.Brick((-71, 69, 100), (2, 2, 0.1), "white")
     image = iso.render([FLOOR, high], SIZE, PROJECTION, iso.Style(shadows=0.5))
     assert (green_at(image, (0, 0, 0)), green_at(image, (4, 4, 0))) == (128, 255)
 
@@ -92,3 +92,32 @@ def test_a_bad_style_is_refused_by_name(fields):
         iso.Style(**fields)
     with pytest.raises(iso.IsoglError, match="flat, outline, soft"):
         iso.render(FLOOR, style="shiny")
+
+
+def test_outlines_do_not_blacken_a_grid_that_is_finer_than_the_pixels():
+    y, x = np.mgrid[:400, :400] / 40
+    hills = iso.Heightmap(np.sin(x) + np.cos(y), colormap=["white", "white"], scale=15)
+    flat, outlined = (iso.render(hills, SIZE, style=style) for style in ("flat", "outline"))
+    inside = flat[..., 3] > 0
+    assert 0.85 < outlined[inside, 1].mean() / flat[inside, 1].mean() < 1
+
+
+@pytest.mark.parametrize("antialias", [False, True])
+def test_occlusion_fades_from_a_wall_without_bands_or_grain(antialias):
+    wall = iso.Brick((-8, -8, 0), (16, 8, 6), "white")
+    style = iso.Style(occlusion=True, antialias=antialias)
+    green = iso.render([FLOOR, wall], SIZE, PROJECTION, style)[..., 1].astype(int)
+    # Columns of the floor, each from two pixels below the wall's foot.
+    columns = np.array([green[152 + step : 190 + step, 200 + 2 * step] for step in range(16)])
+    assert columns[:, 0].max() < 225 and columns[:, -1].min() == 255
+    assert np.ptp(columns, axis=0).max() <= 4
+    assert -1 <= np.diff(columns).min() <= np.diff(columns).max() <= 16
+
+
+@pytest.mark.parametrize("yaw", [0, 25])
+def test_the_shadow_of_an_upright_edge_is_soft_and_has_no_steps(yaw):
+    projection, style = PROJECTION.replace(yaw=yaw), iso.Style(shadows=0.5, antialias=True)
+    post = iso.Brick((0, 0, 0), (1, 1, 7), "white")
+    across = iso.render([FLOOR, post], SIZE, projection, style)[140:175, 230:300, 1]
+    assert (across == across[:, :1]).all()
+    assert (across.min(), across.max()) == (128, 255) and len(np.unique(across)) >= 5

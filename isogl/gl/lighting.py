@@ -1,4 +1,4 @@
-"""Outlines, ambient occlusion and sun shadows, from the surfaces that a target has been marked with.
+"""Outlines, ambient occlusion and sun shadows, from the surfaces that a target is marked with.
 
 Each depends only on the pixels within `margin` and on the scene, so parts meet without a seam.
 """
@@ -21,21 +21,23 @@ from isogl.space.boxes import Rect
 from isogl.space.view import View
 from isogl.style import Style
 
-_SUN = np.array([-0.62, 0.83])
-"""Tiles along the viewer's x and y toward the sun, for one of height. It stands to the left."""
+_SUN = np.array([-0.7, 0.7])
+"""Tiles along the viewer's x and y toward the sun, for one of height. It stands exactly to the
+left, so that the shadow of an upright edge runs along a row of texels and has no steps."""
 _BAND = 640
 """Pixels of height whose shadows come from one picture of the sun's."""
-_SHADOW_BLUR = 2.0
+_AVERAGED = 2
+"""Pixels to either side over which occlusion and shadows are averaged."""
 
 
 def occlusion_radius(view: View) -> float:
     """In pixels: about a tile, but enough to show relief from far out."""
-    return min(max(view.tile_w * 0.9, 10), 30)
+    return min(max(view.tile_w * 1.2, 16), 32)
 
 
 def margin(style: Style, view: View) -> int:
     """How many pixels around a pixel its light depends on, shadows aside."""
-    return math.ceil(occlusion_radius(view)) + 1 if style.occlusion else 3 * style.is_lit
+    return math.ceil(occlusion_radius(view)) + _AVERAGED if style.occlusion else 3 * style.is_lit
 
 
 def sun_direction(view: View) -> Array:
@@ -59,35 +61,40 @@ class Lighting:
         self._features = ["SUPERSAMPLE"] if style.antialias else []
         self._director = Director()
         self._sun_picture = Scratch(painter.device.context)
+        self._gathered = Scratch(painter.device.context)
 
     def release(self) -> None:
         self._sun_picture.release()
+        self._gathered.release()
 
     def apply(self, scene: Scene, view: View, target: Target, rect: Rect) -> None:
-        style, samples = self._style, self._samples
-        inputs = {"surfaces": target["surface"], "pixel_height": 1 / view.scale[2]}
-        effects = [name.upper() for name in ("outline", "occlusion") if getattr(style, name)]
-        if effects:
-            radius = occlusion_radius(view)
-            self._aim(target, rect)
-            self._painter.device.cover(
-                "relief",
-                self._features + effects,
-                to_ground=tuple((view.to_ground / samples).T.ravel()),
-                toward=tuple(view.direction),
-                outline=style.outline,
-                occlusion=style.occlusion,
-                radius=radius * samples,
-                reach=radius / view.tile_w * 4,
-                **inputs,
-            )
-        if style.shadows:
-            for band in self._bands(scene, view, target, rect):
-                self._shadow(scene, view, target, rect, band, inputs)
+        style, device = self._style, self._painter.device
+        strengths = {name: getattr(style, name) for name in ("outline", "occlusion", "shadows")}
+        features = self._features + [name.upper() for name in strengths if strengths[name]]
+        inputs = strengths | {
+            "surfaces": target["surface"],
+            "to_ground": tuple(view.to_ground.T.ravel()),
+            "toward": tuple(view.direction),
+            "pixel_height": 1 / view.scale[2],
+        }
+        if style.occlusion or style.shadows:
+            around, radius = rect.grown(_AVERAGED), occlusion_radius(view)
+            gathered = self._gathered.at_least(around[2:])
+            spiral = {
+                "phase": tuple(-math.floor(at + 1e-3) % 4 for at in view.origin),
+                "radius": radius,
+                "reach": radius / view.tile_w * 3.5,
+            }
+            for band in self._bands(scene, view, target, around) if style.shadows else [None]:
+                sunlight = self._sunlight(scene, view, around, band) if band else {}
+                device.aim(gathered.framebuffer("order"), around)
+                device.cover("gather", features, **inputs, **spiral, **sunlight)
+            inputs["gathered"] = gathered["order"]
+        device.aim(target.framebuffer("color"), self._in_samples(rect), blend=MULTIPLY)
+        device.cover("relief", features, **inputs)
 
-    def _aim(self, target: Target, rect: Rect) -> None:
-        samples = Rect(*(side * self._samples for side in rect))
-        self._painter.device.aim(target.framebuffer("color"), samples, blend=MULTIPLY)
+    def _in_samples(self, rect: Rect) -> Rect:
+        return Rect(*(side * self._samples for side in rect))
 
     def _bands(
         self, scene: Scene, view: View, target: Target, rect: Rect
@@ -102,11 +109,11 @@ class Lighting:
         if high - low <= step:
             return [(low, high)]
         # A tall scene shows few of its heights at once, so one readback saves many sun pictures.
-        viewport = Rect(*(side * self._samples for side in rect)).viewport
+        viewport = self._in_samples(rect).viewport
         data = target.framebuffer("surface").read(viewport, components=2, dtype="u4")
         surface = np.frombuffer(data, np.uint32).reshape(-1, 2)
         heights = surface[:, 0].view(np.float32)[surface[:, 1] >= 1 << 31]
-        bands = []
+        bands: list[tuple[float, float]] = []
         while len(heights):
             low = float(heights.min())
             high = min(low + step, float(heights.max()))
@@ -114,15 +121,10 @@ class Lighting:
             heights = heights[heights > high]
         return bands
 
-    def _shadow(
-        self,
-        scene: Scene,
-        view: View,
-        target: Target,
-        rect: Rect,
-        band: tuple[float, float],
-        inputs: dict[str, Any],
-    ) -> None:
+    def _sunlight(
+        self, scene: Scene, view: View, rect: Rect, band: tuple[float, float]
+    ) -> dict[str, Any]:
+        """Draw what the sun sees of a band, and return the uniforms that describe it."""
         hull, pixel = hull_of(scene), 1 / float(view.scale[2])
         floor, sun = float(hull[2]), sun_direction(view)
         linear = np.column_stack([view.linear[:, :2], -view.linear[:, :2] @ sun[:2]])
@@ -141,18 +143,11 @@ class Lighting:
         casters = Layers.of(scene.table, rows)._replace(lines=rows[:0])
         self._painter.clear(picture, seen, "depth")
         self._painter.opaque(Shot(scene, stage, picture, seen), casters, ())
-        self._aim(target, rect)
-        self._painter.device.cover(
-            "shadow",
-            self._features,
-            sun_depth=picture["depth"],
-            band=band,
-            sun_heights=(heights[0] - floor, heights[1] - floor),
-            sun_offset=tuple(shifts[0] - corner),
-            lean=tuple(lean),
-            to_ground=tuple(view.to_ground.T.ravel()),
-            sun=tuple(sun),
-            shadows=self._style.shadows,
-            radius=_SHADOW_BLUR if self._style.antialias else 1.0,
-            **inputs,
-        )
+        return {
+            "sun_depth": picture["depth"],
+            "band": band,
+            "sun_heights": (heights[0] - floor, heights[1] - floor),
+            "sun_offset": tuple(shifts[0] - corner),
+            "lean": tuple(lean),
+            "sun": tuple(sun),
+        }
