@@ -49,6 +49,7 @@ SAME = {
     "row names": labelled("place,a,b,c", "north", "middle", "south"),
     "row names under numbers": labelled(",10,20,30", "north", "middle", "south"),
     "pandas": labelled(",0,1,2", 0, 1, 2),
+    "pandas without an index": "0,1,2\n1.5,1200.25,7.0\n-4.0,2.0,3.125\n9.0,8.0,0.5\n",
     "R": labelled('"","V1","V2","V3"', '"1"', '"2"', '"3"'),
     "coordinates": labelled("y/x,10,20,30", 5, 4, 3),
 }
@@ -66,6 +67,9 @@ def test_every_form_gives_the_same_heights(heights, form):
         (",\n1,2\nNaN,NaN", [[NAN, NAN], [1, 2], [NAN, NAN]]),
         (",1,2,3\n4,5,6,7\n8,9,10,11\n12,13,14,15", np.r_[NAN, 1:16].reshape(4, 4)),
         ("0,1,2\n3,4,5", [[0, 1, 2], [3, 4, 5]]),
+        ("1,2,3\n4,0.5,5", [[1, 2, 3], [4, 0.5, 5]]),
+        ("0,1,2,3,4\n5,6,7,8,9", np.arange(10).reshape(2, 5)),
+        ("a,b,c\n0,1,2\n3.0,1.0,5.0", [[0, 1, 2], [3, 1, 5]]),
         ("1,234\n5,678", [[1, 234], [5, 678]]),
         ("1,234;5\n6;7", [[1.234, 5], [6, 7]]),
         ("1.250;2.000", [[1.25, 2]]),
@@ -75,6 +79,15 @@ def test_every_form_gives_the_same_heights(heights, form):
 )
 def test_holes_and_look_alikes(heights, text, expected):
     assert np.array_equal(heights(text), expected, equal_nan=True)
+
+
+def test_a_row_that_may_number_the_columns_must_be_named(heights):
+    text = "0,1,2,3,4\n7,5,9,2,2\n"
+    with pytest.raises(iso.IsoglError, match=r"line 1 counts the columns.*`header`"):
+        heights(text)
+    assert heights(text, header=True).tolist() == [[7, 5, 9, 2, 2]]
+    assert heights(text, header=False).tolist() == [[0, 1, 2, 3, 4], [7, 5, 9, 2, 2]]
+    assert heights("10,20,30\n" + CLEAN, header=True).tolist() == GRID
 
 
 def test_an_ambiguous_mark_must_be_named(heights):

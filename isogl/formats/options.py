@@ -38,6 +38,12 @@ def _interval(text: str) -> tuple[float | None, ...]:
     return tuple(_number(end) if end.strip() else None for end in text.split(","))
 
 
+def _yes_or_no(text: str) -> bool:
+    if text not in ("yes", "no"):
+        raise IsoglError(f"{text!r} is neither yes nor no")
+    return text == "yes"
+
+
 def _names(text: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in text.split(","))
 
@@ -60,6 +66,7 @@ OPTIONS = (
     Option("nodata", _number, "VALUE", "a height that stands for a hole"),
     Option("colors", str, "IMAGE", "a picture to lay over a heightmap"),
     Option("decimal", str, "MARK", "a CSV file's decimal mark, . or , where it is ambiguous"),
+    Option("header", _yes_or_no, "yes|no", "whether a CSV file's first row of numbers is a header"),
 )
 
 

@@ -24,6 +24,7 @@ _DELIMITERS = "\t;,| "
 _QUOTED = re.compile(r'"[^"]*"')
 _LETTER = re.compile(r"[A-DF-Za-df-z]")
 _DIGIT = re.compile(r"\d")
+_MARK = re.compile(r"[.,]")
 
 
 class _Row(NamedTuple):
@@ -62,14 +63,18 @@ class _Row(NamedTuple):
         return IsoglError(f"line {self.line}, column {column + 1}: {cell} is not a number")
 
 
-def read_spreadsheet(path: PathLike, decimal: str | None = None, **options: Any) -> Scene:
+def read_spreadsheet(
+    path: PathLike, decimal: str | None = None, header: bool | None = None, **options: Any
+) -> Scene:
     """A heightmap of the grid of numbers in a file. Titles and labels around it are left out."""
     with opened(path, CSV_BYTES) as file:
+        if not isinstance(header, bool | None):
+            raise IsoglError(f"header must be True or False, not {brief(header)}")
         # Only the numbers matter, and they read the same in every 8-bit encoding.
         texts, delimiter = _split(file.read().decode("utf-8-sig", "replace"))
         notation = find_notation(texts, delimiter, decimal)
         rows = [_Row(line, text, *notation.read(text)) for line, text in texts.items()]
-        return Scene([shape_from(_grid(rows), **options)])
+        return Scene([shape_from(_grid(rows, header), **options)])
 
 
 def _split(text: str) -> tuple[dict[int, str], str]:
@@ -98,7 +103,7 @@ def _delimiter(lines: list[str]) -> str:
     return next((mark for mark in _DELIMITERS if mark in sample), ",")
 
 
-def _grid(rows: list[_Row]) -> Array:
+def _grid(rows: list[_Row], header: bool | None) -> Array:
     """The block of numbers below the titles and headers, beside the row labels, above the notes."""
     numeric = [row for row in rows if row.filled]
     if not numeric:
@@ -115,7 +120,11 @@ def _grid(rows: list[_Row]) -> Array:
         return grid[1:, 1:]
     # A data frame leaves the header of its index empty.
     has_index = above and above[-1].has_empty_corner and above[-1].is_header_of(grid.shape[1])
-    return grid[:, 1:] if has_index or any(has_axes) else grid
+    if has_index or any(has_axes):
+        return grid[:, 1:]
+    if above and above[-1].is_header_of(grid.shape[1]):
+        return grid
+    return grid[1:] if (_numbers_the_columns(body) if header is None else header) else grid
 
 
 def _headers_and_body(rows: list[_Row], first_column: int) -> tuple[list[_Row], list[_Row]]:
@@ -161,6 +170,24 @@ def _has_numbered_edges(grid: Array, line: int) -> bool:
         raise IsoglError(
             f"line {line} and column 1 may be heights or coordinates; in their empty corner "
             "write NaN for heights, or any word for coordinates"
+        )
+    return False
+
+
+def _numbers_the_columns(body: list[_Row]) -> bool:
+    """Whether the first row is a header such as 0,1,2, as a data frame without an index has."""
+    first, rest = body[0], body[1:]
+    start, width = first.numbers[0], len(first.numbers)
+    counts = start in (0, 1) and np.array_equal(first.numbers, np.arange(width) + start)
+    if not (counts and rest and width > 2) or _MARK.search(first.text):
+        return False
+    # A program that gives every height a decimal mark did not write these as heights.
+    if all(len(_MARK.findall(row.text)) >= row.filled for row in rest):
+        return True
+    if width > 4 and not _is_even(rest[0].numbers):
+        raise IsoglError(
+            f"line {first.line} counts the columns, so it may be a header or heights; "
+            "set the option `header` to yes (True) or no (False)"
         )
     return False
 

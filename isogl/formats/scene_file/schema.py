@@ -307,6 +307,7 @@ class Options(Node):
     nodata: Number | None = None
     colors: str | None = None
     decimal: str | None = None
+    header: bool | None = None
 
 
 class File(Placement):
@@ -344,4 +345,25 @@ NODES: dict[str, type[Node]] = {
 
 def json_schema() -> dict[str, Any]:
     """What docs/scene.schema.json holds."""
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | msgspec.json.schema(Scene)
+    unions = {"Shape": AnyShape, "Points": Points, "Colors": Colors, "Number": Number}
+    (root, *schemas), definitions = msgspec.json.schema_components([Scene, *unions.values()])
+    for name, schema in zip(unions, schemas, strict=True):
+        definitions = _referring(definitions, name, schema) | {name: schema}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **root, "$defs": definitions}
+
+
+def _referring(node: Any, name: str, union: dict[str, Any]) -> Any:
+    """A schema that refers to a union by name wherever it spelt that union out."""
+    reference = {"$ref": f"#/$defs/{name}"}
+    if node == union:
+        return reference
+    if isinstance(node, list):
+        return [_referring(item, name, union) for item in node]
+    if not isinstance(node, dict):
+        return node
+    choices = node.get("anyOf", [])
+    if all(choice in choices for choice in union["anyOf"]):
+        node = node | {"anyOf": [reference, *(c for c in choices if c not in union["anyOf"])]}
+    # A key that is left out is null anyway.
+    kept = {key: value for key, value in node.items() if (key, value) != ("default", None)}
+    return {key: _referring(value, name, union) for key, value in kept.items()}
