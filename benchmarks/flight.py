@@ -44,12 +44,13 @@ LEGS = [  # seconds, the move, and whether to wait for a sharp picture after it
 
 
 def flight(scene):
-    """The seconds that each frame takes, from the fitted view in, around and out again.
+    """The seconds to open the window, and those of each frame on the way in, around and out.
 
     A frame is one `Viewer.step`, which includes the wait that keeps to 60 frames a second.
     """
-    frames = []
+    frames, opening = [], time.perf_counter()
     with iso.Viewer(scene, iso.Projection().fit(scene.bounds, SIZE), SIZE) as viewer:
+        opening = time.perf_counter() - opening
 
         def step():
             start = time.perf_counter()
@@ -65,7 +66,7 @@ def flight(scene):
                 step()
             while rests and not viewer.is_sharp:
                 step()
-    return frames
+    return opening, np.array(frames)
 
 
 def main():
@@ -73,10 +74,12 @@ def main():
         ("1M bricks", lambda: iso.Brick(*scenes.city(1_000_000))),
         ("8M voxels", lambda: iso.Voxels(*scenes.terrain())),
     ):
-        frames = np.array(flight(iso.Scene([shape()]))) * 1000
+        opening, seconds = flight(iso.Scene([shape()]))
+        frames = seconds * 1000
         median, slow = np.percentile(frames, [50, 99])
         print(
-            f"{name}: {len(frames)} frames in {frames.sum() / 1000:.1f} s, median {median:.1f} ms, "
+            f"{name}: opened in {opening:.1f} s, {len(frames)} frames in {seconds.sum():.1f} s, "
+            f"median {median:.1f} ms, "
             f"99th percentile {slow:.1f} ms, slowest {frames.max():.0f} ms, "
             f"{(frames < SMOOTH_MS).mean():.1%} under {SMOOTH_MS} ms"
         )

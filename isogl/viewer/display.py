@@ -77,6 +77,11 @@ class Display:
                 is_mapped = "minimap" in hud.switches
                 self.has_work = self._is_behind or picture.survey(is_mapped, deadline)
 
+    def rehearse(self, scene: Scene, projection: Projection, style: Style) -> None:
+        """Do now what the driver would otherwise hold up a flight for."""
+        with self._window.context:
+            self._picture_of(scene, style).rehearse(projection)
+
     def read(self, scene: Scene, projection: Projection, style: Style) -> Array:
         """The exact picture, with no overlays."""
         with self._window.context:

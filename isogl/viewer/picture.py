@@ -6,13 +6,16 @@ While the zoom or the yaw changes, drafts go straight to the screen and the canv
 
 import math
 import time
+from contextlib import closing
 
 import moderngl
 import numpy as np
 
 from isogl.gl.canvas import Canvas
+from isogl.gl.compositor import Compositor
 from isogl.gl.device import Device
 from isogl.gl.director import hull_of
+from isogl.gl.target import Target
 from isogl.gl.tiles import TILE, StaleTiles, tiles_over
 from isogl.scene.scene import Scene
 from isogl.space.arrays import Array, Size
@@ -32,6 +35,8 @@ _SETTLING = 0.05
 """Seconds after a zoom or a turn in which another is likely, which would waste any slices."""
 _LIVE = 1.0
 """A scene that is edited again within this many seconds is an animation."""
+_LARGE = 50_000
+"""Solids."""
 _NOWHERE = Rect(0, 0, 0, 0)
 
 
@@ -49,7 +54,7 @@ class Picture:
         self._moved_at = self._edited_at = -math.inf
         self._is_unkept = False
         """Whether the canvas has sharp tiles that the drafts lack."""
-        self._has_drafted = self._has_rested = False
+        self._has_drafted, self._has_rested = False, True
         self._pace = Pace()
         self._new_canvas(size, style)
 
@@ -135,6 +140,17 @@ class Picture:
         if not (is_shown or self._has_drafted) or not self._projection or self.sharpness < 1:
             return False
         return self._drafts.survey(self.scene, self._census, self._projection, is_shown, deadline)
+
+    def rehearse(self, projection: Projection) -> None:
+        """Draw a tile of a large scene from far and from near, to have its shaders compiled."""
+        if self._census.total < _LARGE:
+            return
+        target = Target(self._device.context, (TILE, TILE))
+        with closing(Compositor(self._device, self.style)) as compositor:
+            for zoom in (1, 6, 36):
+                view = projection.zoomed(zoom).looking_at(self._census.somewhere, (0, 0)).view
+                compositor.paint(self.scene, view, target, target.rect)
+        target.release()
 
     def read(self, projection: Projection) -> Array:
         """The exact (h, w, 4) picture of a view, however long it takes."""

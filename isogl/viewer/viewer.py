@@ -62,7 +62,9 @@ class Viewer:
             self._display = Display(window, self._hud)
             self._await_file()
             open_view(self._camera, projection, adjust)
+            self._display.rehearse(self.scene, self.projection, self._style)
             window.show(self._source.title)
+            self._draw(time.perf_counter())
         except BaseException:
             self.close()
             raise

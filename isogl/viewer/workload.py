@@ -55,6 +55,11 @@ class Census:
     def total(self) -> float:
         return float(self._weights.sum())
 
+    @property
+    def somewhere(self) -> Array:
+        """A point in one of the solids, of which there must be some."""
+        return self._points[self._weights.argmax()]
+
     def costs(self, view: View, shape: tuple[int, ...], style: Style) -> Array:
         """The nominal seconds for each of (rows, columns) tiles from the view's top left."""
         rows, columns = shape
