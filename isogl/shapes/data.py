@@ -63,9 +63,9 @@ class DataGrid(Grid):
     colormap = Field(optional(as_colormap))
     limits = Field(optional(as_interval))
 
-    def resolve_colormap(self, default: Any) -> None:
+    def resolve_colormap(self, default: Callable[[], Any]) -> None:
         if self.colormap is None:
-            colors = self.stored["colormap"] = as_colormap(default, "colormap")
+            colors = self.stored["colormap"] = as_colormap(default(), "colormap")
             colors.flags.writeable = False
 
     def resolve_limits(self, data_range: Callable[[], tuple[float, float]]) -> None:

@@ -125,7 +125,7 @@ class Heightmap(DataGrid):
             self.__dict__["_ceiling"] = float(math.ceil(2 * tallest))
 
     def _resolve(self, least: float, most: float) -> None:
-        self.resolve_colormap(TERRAIN)
+        self.resolve_colormap(lambda: TERRAIN)
         self.resolve_limits(lambda: (least, most))
         self.__dict__["_palette"] = pack_colors(gradient(self.colormap)) | OPAQUE
         shape = self.heights.shape

@@ -13,17 +13,31 @@ from isogl.geometry.cells import OPAQUE, pack_colors
 from isogl.geometry.light import Shading
 from isogl.limits import GRID_CELLS, check_limit
 from isogl.shapes.base import Field
-from isogl.shapes.colormap import SHADES, Interval, Legend, as_interval, gradient, levels
+from isogl.shapes.colormap import (
+    SHADES,
+    Interval,
+    Legend,
+    as_colormap,
+    as_interval,
+    gradient,
+    levels,
+)
 from isogl.shapes.colors import Color
 from isogl.shapes.data import DataGrid, as_data, extremes, optional, slabs
 from isogl.shapes.fields import DEFAULT_SHADING
 from isogl.shapes.voxels import default_palette
 from isogl.space.arrays import Array, as_array
 
-SCALARS = "cmocean:matter"
-"""Light at its low end, where a thresholded volume's surface lies, so that its shading shows."""
 MOST_LABELS = 64
 """Integers from 0 to this are taken for labels, unless the caller says otherwise."""
+
+
+def _scalar_colors() -> Array:
+    """Light at the low end, where a thresholded volume's surface lies, so that its shading shows.
+
+    The map's first yellows are left out, because in the shade they turn olive.
+    """
+    return as_colormap("cmocean:matter", "colormap")[SHADES // 9 :]
 
 
 def _as_grid(value: Any, name: str) -> Array:
@@ -119,7 +133,7 @@ class Volume(DataGrid):
                     raise IsoglError(f"Volume.values holds {stray}, but labels are whole numbers")
         if index is not ...:
             return
-        self.resolve_colormap(default_palette()[1:] if self.labels else SCALARS)
+        self.resolve_colormap(lambda: default_palette()[1:] if self.labels else _scalar_colors())
         if self.labels and self.limits is not None:
             raise IsoglError("Volume.limits is for scalars and colours, but these are labels")
         if not self.labels:
