@@ -90,8 +90,7 @@ def test_edits_and_pans_in_the_middle_of_sharpening_leave_nothing_stale(drive, s
             viewer.scene.update(1, pos=random.integers(1, 5, 3))
         viewer.step()
     user.settle()
-    # Soft light may round the other way after a pan.
-    assert np.abs(user.pixels().astype(int) - user.exact()).max() <= (style == "soft")
+    assert not user.overlaid().any()
 
 
 def test_read_is_exact_before_any_frame(display, slow_driver):
@@ -185,6 +184,15 @@ def test_a_click_on_the_minimap_goes_there(drive):
     user.do("mousemove", 250 + x, y, "click", 1)
     assert np.abs(user.viewer.projection.project((3.5, 3.5, 4)) - (200, 150)).max() < 20
     assert not clicks
+
+
+def test_the_minimap_follows_a_scene_that_changes_in_every_frame(drive):
+    scene, colors = yard(), ["red"]
+    user = drive(scene, VIEW.panned(-900, 0), on_frame=lambda _: scene.update(1, color=colors[-1]))
+    user.do("key", "m")
+    user.until(lambda: has_color(user.pixels(), RED))
+    colors.append("blue")
+    user.until(lambda: has_color(user.pixels(), BLUE))
 
 
 def test_keys_cut_and_cycle_the_styles(drive):

@@ -68,14 +68,13 @@ class Display:
             deadline = started + _FRAME_SECONDS - self._showing_seconds * is_due
             deadline = max(deadline, time.perf_counter() + _LEAST_WORK)
             self._is_behind |= picture.update(projection, deadline, is_ambient)
-            if is_urgent or (is_due and self._is_behind):
+            if is_shown := is_urgent or (is_due and self._is_behind):
                 self._shown, self._shown_at, self._is_behind = state, started, False
                 self._show(projection)
                 hud.frame_seconds.append(time.perf_counter() - started)
-                self.has_work = True
-            else:
-                is_mapped = "minimap" in hud.switches
-                self.has_work = self._is_behind or picture.survey(is_mapped, deadline)
+            is_mapped = "minimap" in hud.switches
+            is_surveying = (is_mapped or not is_shown) and picture.survey(is_mapped, deadline)
+            self.has_work = is_shown or is_surveying or self._is_behind
 
     def rehearse(self, scene: Scene, projection: Projection, style: Style) -> None:
         """Do now what the driver would otherwise hold up a flight for."""

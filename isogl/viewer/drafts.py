@@ -43,12 +43,17 @@ class Drafts:
         for snapshot in filter(None, (self._recent, self.overview)):
             snapshot.target.release()
 
+    def reserve(self, size: Size) -> None:
+        """Have room to keep a picture of that size."""
+        if self._copy.size != size:
+            self._copy.release()
+            self._copy = Target(self._device.context, size)
+            self._copy.framebuffer("color").clear()
+
     def keep(self, texture: moderngl.Texture, rect: Rect, view: Projection, version: int) -> None:
         """Copy a rectangle that shows `view`, as the recent picture."""
         self._coarse.abandon()
-        if self._copy.size != rect.size:
-            self._copy.release()
-            self._copy = Target(self._device.context, rect.size)
+        self.reserve(rect.size)
         self._device.aim(self._copy.framebuffer("color"), self._copy.rect)
         self._stamp.draw(Sheet.at(texture, -rect.left, -rect.top))
         self._set_recent(Snapshot(self._copy, view, version))

@@ -53,6 +53,7 @@ class Hud:
         self.frame_seconds: deque[float] = deque(maxlen=120)
         self._notice: tuple[str, Rgba] | None = None
         self._notice_ends = 0.0
+        self._legend_version = 0
         self._kept: dict[str, tuple[Any, Any]] = {}
 
     def toggle(self, switch: str) -> None:
@@ -67,9 +68,13 @@ class Hud:
         """A value that changes whenever the overlays must be drawn again over the same picture."""
         if time.monotonic() > self._notice_ends:
             self._notice = None
+        # Limits may change with any edit, but painting them for each would slow an animation.
+        tick = time.monotonic() // _STATISTICS_SECONDS
+        if "legend" in self.switches:
+            self._legend_version = self._keep("version", tick, lambda: picture.version)
         overview = picture.overview if "minimap" in self.switches else None
         said = self._notice, self.problem, self.loading
-        return self.switches, self.hovered, self.selected, overview, said
+        return self.switches, self.hovered, self.selected, overview, said, self._legend_version
 
     def ruling(self, projection: Projection, scale: float) -> Ruling | None:
         return ground.ruling(projection, scale) if "grid" in self.switches else None
@@ -143,12 +148,7 @@ class Hud:
             return cards.framed(bars, em, em // 4)
 
         scene, height = picture.scene, picture.size[1]
-        # Limits may change with any edit, but painting for each would slow an animation.
-        moment = scene.table.journal.version, time.monotonic()
-        _, edit = self._kept.get("edit", (None, (None, -math.inf)))
-        if moment[0] != edit[0] and moment[1] > edit[1] + _STATISTICS_SECONDS:
-            self._kept["edit"] = None, (edit := moment)
-        pixels = self._keep("legend", (scene, edit, height, em), paint)
+        pixels = self._keep("legend", (scene, self._legend_version, height, em), paint)
         if pixels is None:
             del self._kept["legend"]
             return []

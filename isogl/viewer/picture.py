@@ -151,6 +151,7 @@ class Picture:
                 view = projection.zoomed(zoom).looking_at(self._census.somewhere, (0, 0)).view
                 compositor.paint(self.scene, view, target, target.rect)
         target.release()
+        self._drafts.reserve(self.size)
 
     def read(self, projection: Projection) -> Array:
         """The exact (h, w, 4) picture of a view, however long it takes."""

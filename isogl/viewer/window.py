@@ -10,7 +10,7 @@ from typing import Any
 import glfw
 
 from isogl.errors import DriverError, IsoglError
-from isogl.gl.context import Context, _refuse_fork
+from isogl.gl.context import Context, refuse_fork
 from isogl.space.arrays import Size
 from isogl.viewer.events import Button, Drop, Event, Key, Move, Point, Scroll, to_framebuffer
 
@@ -60,7 +60,7 @@ class Window:
             raise IsoglError(
                 f"size is {size[0]}x{size[1]} px, but a window has at most {LONGEST_SIDE:,} a side"
             )
-        _refuse_fork()
+        refuse_fork()
         self._handle = _create(size)
         _windows.add(self)
         self._owner = os.getpid(), threading.get_ident()
