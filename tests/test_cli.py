@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from PIL import Image
 
 import isogl as iso
 from isogl.cli import main
+from isogl.writers import progress
 
 ISOGL = [sys.executable, "-m", "isogl"]
 
@@ -104,6 +106,19 @@ def test_a_batch_goes_on_past_a_bad_file_and_keeps_namesakes_apart(run):
     assert {path.name for path in Path("out").iterdir()} == set(made)
     for output, source in made.items():
         assert same(pixels_of(f"out/{output}"), iso.render(source, (50, 50)))
+
+
+def test_a_batchs_lines_are_not_glued_to_its_progress_bar(run, monkeypatch):
+    terminal = StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdout", terminal)
+    monkeypatch.setattr(sys, "stderr", terminal)
+    monkeypatch.setattr(progress, "PATIENCE", 0)
+    run("render pole.vox map.tmj gone.vox -o out --size 50x50 --format svg", 1)
+    assert "1/3" in terminal.getvalue() and " steps" in terminal.getvalue()
+    lines = [line.rpartition("\r")[2] for line in terminal.getvalue().split("\n")]
+    assert "map.tmj -> out/map.svg" in lines
+    assert "isogl: gone.vox: cannot read: No such file or directory" in lines
 
 
 def test_a_folder_takes_any_format(run):

@@ -5,6 +5,7 @@ import sys
 from typing import TextIO
 
 from isogl.errors import IsoglError
+from isogl.writers.progress import bars_lifted
 
 FAILED = 1
 MISUSED = 2
@@ -35,4 +36,6 @@ def _print(line: str, stream: TextIO | None) -> None:
     if stream:
         plain = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
         encoding = stream.encoding or "utf-8"
-        print(plain.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+        spellable = plain.encode(encoding, "backslashreplace").decode(encoding)
+        with bars_lifted():
+            print(spellable, file=stream, flush=True)

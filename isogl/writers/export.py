@@ -1,13 +1,10 @@
 """`export`: a picture of a scene, in a file of the kind that its suffix names."""
 
-from typing import Any, BinaryIO
-
-import numpy as np
+from typing import Any
 
 from isogl.errors import IsoglError
 from isogl.files import PathLike, replacing
 from isogl.formats.source import naming
-from isogl.scene.scene import Scene
 from isogl.space.arrays import Size
 from isogl.space.projection import Projection
 from isogl.style import Style, as_style
@@ -57,7 +54,9 @@ def export(
         elif suffix == ".npz":
             if colorbar:
                 raise IsoglError("a colour bar applies to pictures, not to the arrays in .npz")
-            _write_passes(subject.scene, file, size, projection, style)
+            from isogl.writers.passes import styled_passes, write_npz
+
+            write_npz(file, styled_passes(subject.scene, size, projection, style))
         else:
             from isogl.offscreen import render_bands
 
@@ -65,11 +64,3 @@ def export(
             encoding.check(sidebar.size)
             bands = sidebar.join_bands(render_bands(subject.scene, size, projection, style))
             encoding.write(file, sidebar.size, tracked(bands, size[1], "rows", len))
-
-
-def _write_passes(
-    scene: Scene, file: BinaryIO, size: Size, projection: Projection, style: Style
-) -> None:
-    from isogl.writers.passes import styled_passes
-
-    np.savez_compressed(file, **styled_passes(scene, size, projection, style)._asdict())

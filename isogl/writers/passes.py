@@ -2,6 +2,7 @@
 
 import math
 from typing import BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from isogl.scene.scene import Scene
 from isogl.space.arrays import Array, Size
 from isogl.space.projection import Projection
 from isogl.style import Style
+from isogl.writers.progress import tracked
 from isogl.writers.raster import save_image
 
 PASSES = ("depth", "normal", "id", "index")
@@ -30,6 +32,14 @@ def styled_passes(scene: Scene, size: Size, projection: Projection, style: Style
     if style == Style():
         return passes
     return passes._replace(color=render(scene, size, projection, style))
+
+
+def write_npz(file: BinaryIO, passes: Passes) -> None:
+    """As `np.savez_compressed`, but at a level that is several times as fast."""
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, image in tracked(passes._asdict().items(), len(passes), "arrays"):
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, image)
 
 
 def normal_pixels(passes: Passes, projection: Projection) -> Array:

@@ -3,12 +3,19 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 Item = TypeVar("Item")
 
 PATIENCE = 0.7
 """Seconds of work before a bar appears. Quicker work does not even import the library."""
+
+
+def bars_lifted() -> AbstractContextManager[object]:
+    """What the block prints gets lines of its own, above any bar."""
+    tqdm = sys.modules.get("tqdm")
+    return tqdm.tqdm.external_write_mode(sys.stderr) if tqdm else nullcontext()
 
 
 def tracked(

@@ -17,10 +17,13 @@ from isogl.space.projection import Projection
 from isogl.space.view import View
 from isogl.style import Style
 from isogl.writers.legend import legend_image
+from isogl.writers.progress import tracked
 from isogl.writers.svg import elements
 from isogl.writers.svg.marks import Marks
 
 _NAMESPACES = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
+_STEPS = 4
+"""Those that a progress bar counts: gather, cull, order and write."""
 _SMOOTH = 'stroke-width="1"'
 _CRISP = 'stroke-width="0.4" shape-rendering="crispEdges"'
 """A 2:1 edge between whole pixels passes 0.22 px from the nearest centre, so this changes none."""
@@ -57,17 +60,24 @@ def _svg(
     edges = _SMOOTH if style.antialias else _CRISP
     yield f'<g class="isogl" fill-rule="evenodd" stroke-linejoin="round" {edges}{clip}>'
     rows = scene.table.select(view.beam_of(frame, scene.table.reach(view) + 1), view.cut)
-    yield from _painting(Marks(scene, rows, view, frame), view)
+    steps = tracked(range(_STEPS), _STEPS, "steps")
+    next(steps)
+    yield from _painting(Marks(scene, rows, view, frame), view, steps)
     yield from _labels(scene, rows[scene.table.kind[rows] == Kind.LABEL], view)
     yield "</g>\n</svg>"
 
 
-def _painting(marks: Marks, view: View) -> Iterator[str]:
+def _painting(marks: Marks, view: View, steps: Iterator[int]) -> Iterator[str]:
     if not len(marks.sheets.mark):
         return
+    next(steps)
     sheets = without_hidden(marks.sheets)
+    next(steps)
+    coats = plan(sheets, marks.family)
+    next(steps)
     faces = sheets.take(sheets.mark < len(marks.colors))
     corners = dict(zip(faces.mark.tolist(), elements.corner_lists(faces.polygons), strict=True))
+    paints = dict(zip(corners, elements.face_paints(marks.colors[faces.mark]), strict=True))
     lines = list(elements.lines(marks.lines.strokes, unpack_colors(marks.lines.color)))
     first_line, first_picture = len(marks.colors), len(marks.colors) + len(lines)
     cut_lines = outlines(
@@ -75,10 +85,10 @@ def _painting(marks: Marks, view: View) -> Iterator[str]:
     )
     pictures = [(boards, number) for boards in marks.boards for number in range(len(boards))]
     gallery = elements.Gallery()
-    for serial, (_, mark, region) in enumerate(plan(sheets, marks.family)):
+    for serial, (_, mark, region) in enumerate(coats):
         if mark < first_line:
             outline = corners[mark] if region is None else region
-            yield elements.face(outline, marks.colors[mark].tolist())
+            yield elements.face(outline, paints[mark])
             continue
         if mark < first_picture:
             element = lines[mark - first_line]

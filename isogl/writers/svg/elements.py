@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from isogl.geometry.billboards import Billboards, Picture
+from isogl.geometry.cells import pack_colors, unpack_colors
 from isogl.geometry.painting import Region
 from isogl.geometry.polygons import Polygons
 from isogl.geometry.strokes import Strokes
@@ -16,6 +17,7 @@ from isogl.space.arrays import Array
 from isogl.writers.png import png_bytes
 
 _WHITE = (255, 255, 255)
+_UNSEALED = 'shape-rendering="crispEdges"'
 
 
 def _numbers(values: Iterable[float], digits: int = 2) -> str:
@@ -23,7 +25,10 @@ def _numbers(values: Iterable[float], digits: int = 2) -> str:
 
 
 def _pairs(points: Array) -> list[str]:
-    return [f"{x:.9g},{y:.9g}" for x, y in points.round(2).tolist()]
+    """Faces share most of their coordinates, so each is spelt once."""
+    distinct, which = np.unique(points.round(2).ravel(), return_inverse=True)
+    spelt = np.array([f"{number:.9g}" for number in distinct.tolist()], object)[which]
+    return (spelt[::2] + "," + spelt[1::2]).tolist()
 
 
 def paint(kind: str, color: Sequence[int]) -> str:
@@ -43,16 +48,25 @@ def _path(region: Region) -> str:
     return "".join(f"M{' '.join(_pairs(shapely.get_coordinates(r)[:-1]))}Z" for r in rings)
 
 
-def face(outline: str | Region, color: Sequence[int]) -> str:
-    """A face, from its corner list or its region.
+def face_paints(colors: Array) -> list[str]:
+    """The attributes that paint faces of (n, 4) colours.
 
     Where two faces meet, an anti-aliasing viewer would let the background through. A thin stroke
     seals that for opaque faces; translucent ones would show it, and are drawn crisp.
     """
-    seal = paint("stroke", color) if color[3] == 255 else 'shape-rendering="crispEdges"'
+    distinct, which = np.unique(pack_colors(colors), return_inverse=True)
+    paints = [
+        f"{paint('fill', color)} {paint('stroke', color) if color[3] == 255 else _UNSEALED}"
+        for color in unpack_colors(distinct).tolist()
+    ]
+    return [paints[number] for number in which.tolist()]
+
+
+def face(outline: str | Region, paints: str) -> str:
+    """A face, from its corner list or its region."""
     if isinstance(outline, str):
-        return f'<polygon points="{outline}" {paint("fill", color)} {seal}/>'
-    return f'<path d="{_path(outline)}" {paint("fill", color)} {seal}/>'
+        return f'<polygon points="{outline}" {paints}/>'
+    return f'<path d="{_path(outline)}" {paints}/>'
 
 
 def lines(strokes: Strokes, colors: Array) -> Iterator[str]:
