@@ -13,7 +13,7 @@ const int SAMPLES = 2;
 const int SAMPLES = 1;
 #endif
 const uint FACING_BITS = 7u << 14;
-const float LEVEL = float(1 << 17);
+const float LEVEL = float(8 << 17);  // a pixel of height, in a likeness
 
 uniform usampler2D surfaces;
 uniform mat2 to_ground;      // for a pixel
@@ -25,10 +25,11 @@ vec3 step_to(uvec2 here, uvec2 there, vec2 offset) {
     return vec3(to_ground * offset, 0.0) + (height_of(there) - height_of(here)) * toward;
 }
 
-// The height in pixels, which wraps around, above three bits for the way in which it faces.
+// The height in eighths of a pixel, which wraps around, above three bits for the way that it faces.
+// Tidy scenes have faces at whole heights, so the rounding is kept away from those.
 uint likeness_of(uvec2 surface) {
     vec3 normal = normal_of(surface);
     int facing = 1 + int(dot(normal.xy, vec2(toward.y, -toward.x)) > 0.01)
         + 2 * int(normal.z > 0.3) + 2 * int(normal.z > 0.97);
-    return uint(int(height_of(surface) / pixel_height) << 17 | facing << 14);
+    return uint(int(height_of(surface) / pixel_height * 8.0 + 0.37) << 17 | facing << 14);
 }

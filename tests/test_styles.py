@@ -121,3 +121,13 @@ def test_the_shadow_of_an_upright_edge_is_soft_and_has_no_steps(yaw):
     across = iso.render([FLOOR, post], SIZE, projection, style)[140:175, 230:300, 1]
     assert (across == across[:, :1]).all()
     assert (across.min(), across.max()) == (128, 255) and len(np.unique(across)) >= 5
+
+
+def test_light_does_not_depend_on_how_deep_the_rest_of_the_scene_goes():
+    grid = np.random.default_rng(0).random((40, 40, 3)) < 0.3
+    rubble = iso.Voxels(grid, "white", (-6, -6, 0), cell=0.3)
+    plain, *deeper = (
+        iso.render([FLOOR, rubble, iso.Cube((90, 0, z), 1, "red")], SIZE, PROJECTION, "soft")
+        for z in (0, -1.02, -1.33, -7.77)
+    )
+    assert all(np.abs(plain.astype(int) - other).max() <= 3 for other in deeper)
