@@ -1,5 +1,7 @@
+import gc
 import re
 import socket
+import weakref
 
 import numpy as np
 import pytest
@@ -178,3 +180,19 @@ def test_bad_requests_are_refused(tmp_path, options, message):
     with pytest.raises(iso.IsoglError, match=message):
         iso.export_tiles(village(), tmp_path, **options)
     assert not snapshot(tmp_path)
+
+
+def test_a_blocks_picture_is_freed_without_the_garbage_collector(tmp_path, monkeypatch):
+    pictures = []
+
+    def watched(*request):
+        pictures.append(weakref.ref(picture := iso.render(*request)))
+        return picture
+
+    monkeypatch.setattr("isogl.writers.tiles.pyramid.render", watched)
+    gc.disable()
+    try:
+        iso.export_tiles(iso.Cube((0, 0, 0), 8, "red"), tmp_path)
+        assert [picture() is None for picture in pictures] == [True]
+    finally:
+        gc.enable()

@@ -11,7 +11,7 @@ from isogl.geometry import solids
 from isogl.geometry.billboards import Billboards
 from isogl.geometry.order import paint_order
 from isogl.geometry.polygons import Polygons
-from isogl.geometry.sheets import SAME_PLANE, Sheets
+from isogl.geometry.sheets import Sheets
 from isogl.geometry.strokes import Strokes
 from isogl.scene.scene import Scene
 from isogl.shapes.base import Kind
@@ -19,7 +19,7 @@ from isogl.shapes.line import line_strokes
 from isogl.shapes.sprite import sprite_billboards
 from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
-from isogl.space.view import View
+from isogl.space.view import SAME_PLANE, View
 from isogl.writers.svg.faces import WorldFaces, world_faces
 
 MOST_MARKS = 5_000_000

@@ -67,19 +67,21 @@ class Pyramid:
         view = self.projection.panned(-left, -top)
         picture = render(self.scene, (right - left, bottom - top), view, self.style)
         encoded: dict[Tile, bytes] = {}
-
-        def visit(tile: Tile) -> Array | None:
-            if tile.z < self.depth:
-                pixels = self.shrunk([visit(child) for child in tile.children])
-            else:
-                rect = self._rect(tile).moved(-left, -top)
-                pixels = self._padded(picture[rect.top : rect.bottom, rect.left : rect.right])
-            if pixels is not None:
-                encoded[tile] = png_bytes(pixels)
-            return pixels
-
-        visit(block)
+        self._encode(block, picture, encoded)
         return encoded
+
+    def _encode(self, tile: Tile, picture: Array, encoded: dict[Tile, bytes]) -> Array | None:
+        """A tile's pixels, from its part of the picture. Adds its PNG, and those under it."""
+        if tile.z < self.depth:
+            half = SIDE << (self.depth - tile.z - 1)
+            parts = (picture[y * half :, x * half :][:half, :half] for x, y in _QUARTERS)
+            pairs = zip(tile.children, parts, strict=True)
+            pixels = self.shrunk([self._encode(child, part, encoded) for child, part in pairs])
+        else:
+            pixels = self._padded(picture)
+        if pixels is not None:
+            encoded[tile] = png_bytes(pixels)
+        return pixels
 
     def shrunk(self, children: Sequence[Array | None]) -> Array | None:
         """A tile's pixels from those of its four children. None stands for an empty tile."""
