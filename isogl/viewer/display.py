@@ -73,8 +73,9 @@ class Display:
                 self._show(projection)
                 hud.frame_seconds.append(time.perf_counter() - started)
             is_mapped = "minimap" in hud.switches
-            is_surveying = (is_mapped or not is_shown) and picture.survey(is_mapped, deadline)
-            self.has_work = is_shown or is_surveying or self._is_behind
+            is_busy = is_shown or self._is_behind
+            is_surveying = (is_mapped or not is_busy) and picture.survey(is_mapped, deadline)
+            self.has_work = is_busy or is_surveying
 
     def rehearse(self, scene: Scene, projection: Projection, style: Style) -> None:
         """Do now what the driver would otherwise hold up a flight for."""

@@ -96,7 +96,7 @@ class Drafts:
             self._whole.begin(scene, census, _OVERVIEW_SIZE, _overview_of(scene, lens))
         if finished := self._whole.work(scene, deadline):
             if self.overview:
-                self.overview.target.release()
+                self._whole.recycle(self.overview.target)
             self.overview = finished
             rest = max(self._whole.seconds * _OVERVIEW_REST, _OVERVIEW_LEAST_REST)
             self._overview_expires = time.perf_counter() + rest
@@ -111,7 +111,7 @@ class Drafts:
 
     def _set_recent(self, snapshot: Snapshot) -> None:
         if self._recent and self._recent.target is not self._copy:
-            self._recent.target.release()
+            self._coarse.recycle(self._recent.target)
         self._recent = snapshot
 
 

@@ -116,12 +116,15 @@ class Picture:
         if not self._census.is_of(self.scene):
             self._census = Census(self.scene)
         is_first, is_edited = self._projection is None, version != self.version
+        is_news = is_edited or projection != self._projection
         held = self._aim(projection)
         self.version = version
         if is_edited:
             self._show_edits(is_ambient)
         rough, costs, now = self._in_window(self._rough), self._costs(), time.perf_counter()
-        if self._pace.can_paint(rough, costs, max(deadline + _GRACE - now, _PATIENCE * is_first)):
+        seconds = max(deadline + _GRACE - now, _PATIENCE * is_first)
+        # Painting in one go saves a draft, but cannot stop when a guess turns out wrong.
+        if (is_news or math.isinf(seconds)) and self._pace.can_paint(rough, costs, seconds):
             self._pace.paint_all(rough, costs, self._paint)
             self._is_blank = False
         elif self._is_blank and now < self._moved_at + _SETTLING:

@@ -57,6 +57,7 @@ class Sketch:
         self._compositor = Compositor(device, self._style)
         self._pace = Pace()
         self._unfinished: Snapshot | None = None
+        self._spare = Target(self._context, (0, 0))
         self._wanted: Array = np.empty(0)
         self._costs: Array = np.empty(0)
         self.seconds = 0.0
@@ -68,14 +69,16 @@ class Sketch:
 
     def begin(self, scene: Scene, census: Census, size: Size, projection: Projection) -> None:
         self.abandon()
-        target = Target(self._context, size)
+        if self._spare.size != size:
+            self.recycle(Target(self._context, size))
+        target, self._spare = self._spare, Target(self._context, (0, 0))
         self._unfinished = Snapshot(target, projection, scene.table.journal.version)
         self._wanted = StaleTiles(size).flags
         self._costs = census.costs(projection.view, self._wanted.shape, self._style)
         self.seconds = 0.0
 
     def work(self, scene: Scene, deadline: float) -> Snapshot | None:
-        """Go on drawing. A finished picture is returned, and is the caller's to release."""
+        """Go on drawing. A finished picture is returned, and is the caller's to recycle."""
         assert self._unfinished
         start, (target, projection, _) = time.perf_counter(), self._unfinished
 
@@ -95,9 +98,15 @@ class Sketch:
 
     def abandon(self) -> None:
         if self._unfinished:
-            self._unfinished.target.release()
+            self.recycle(self._unfinished.target)
         self._unfinished = None
+
+    def recycle(self, target: Target) -> None:
+        """Take a target over for the next picture: fresh memory is slow to touch."""
+        self._spare.release()
+        self._spare = target
 
     def release(self) -> None:
         self.abandon()
+        self._spare.release()
         self._compositor.close()

@@ -64,11 +64,11 @@ class Viewer:
             open_view(self._camera, projection, adjust)
             self._display.rehearse(self.scene, self.projection, self._style)
             window.show(self._source.title)
-            self._draw(time.perf_counter())
+            self._stepped_at = time.perf_counter()
+            self._draw(self._stepped_at)
         except BaseException:
             self.close()
             raise
-        self._stepped_at = time.perf_counter()
 
     @property
     def scene(self) -> Scene:

@@ -16,7 +16,7 @@ from isogl.space.view import View
 from isogl.style import Style
 
 # Seconds on two cores with no GPU. Only their proportions matter, as `Pace` learns the scale.
-_CALL, _SOLID, _PIXEL = 1e-3, 0.35e-6, 4e-9
+_CALL, _SOLID, _PIXEL = 1.5e-3, 0.35e-6, 4e-9
 _SLICE_SECONDS = 0.005
 """Short, so that a slice that takes thrice its guess does not yet spoil a frame."""
 _MEMORY = 0.25
@@ -103,11 +103,14 @@ class Pace:
         self._real = self._nominal = _CALL
         """Seconds of painting, of which the older count ever less."""
 
+    @property
+    def _wary_slowness(self) -> float:
+        # A picture's last slices are its empty corners, and say little about the next one's first.
+        return max(self._slowness, self._real / self._nominal)
+
     def can_paint(self, wanted: Array, costs: Array, seconds: float) -> bool:
         """Whether painting some tiles in one go is likely to take no longer than that."""
-        # A picture's last slices are its empty corners, and say little about the whole.
-        slowness = max(self._slowness, self._real / self._nominal)
-        calls = (seconds / slowness - float(costs[wanted].sum())) / _CALL
+        calls = (seconds / self._wary_slowness - float(costs[wanted].sum())) / _CALL
         return all(number <= calls for number, _ in enumerate(slices(wanted, costs), 1))
 
     def paint_all(self, wanted: Array, costs: Array, paint: Callable[[Rect], None]) -> None:
@@ -121,7 +124,7 @@ class Pace:
         """Paint and clear flags from the middle outward: some, however late it is."""
         while wanted.any():
             seconds = min(_SLICE_SECONDS, max(deadline - time.perf_counter(), _SLICE_SECONDS / 2))
-            allowance = max(seconds / self._slowness - _CALL, _CALL)
+            allowance = max(seconds / self._wary_slowness - _CALL, _CALL)
             self._paint(_next_slice(wanted, costs, allowance), wanted, costs, paint)
             if time.perf_counter() > deadline - _SLICE_SECONDS / 2:
                 return
