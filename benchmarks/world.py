@@ -139,7 +139,7 @@ class World:
             corners = np.stack([y, x, z], 1).astype(np.float32)[:, None]
             palette = np.insert(_SHADED[face][self.arrays["palette"]], 3, 255, axis=1)
             colors = palette[grid.ravel()[places]]
-            parts.append(Quads(corners + right_handed(_FRONT[BRICK, face]), colors))
+            parts.append(Quads(corners + right_handed(_FRONT[BRICK, face]).copy(), colors))
         return Quads.joined(parts)
 
     def edited_quads(self, height: float) -> Quads:

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from isogl.space.arrays import Array
+from isogl.space.arrays import Array, distinct
 from isogl.space.beam import Beam
 from isogl.space.boxes import enclose
 
@@ -60,33 +60,26 @@ class _Tree:
         self._leaves = _in_groups(self.rows)
         parts = np.array_split(self._leaves, self._leaves.size // _BLOCK + 1)
         bounds = np.concatenate([_enclose_groups(boxes.take(part, 0)) for part in parts])
-        self._levels: list[tuple[Array, int]] = []
-        while len(bounds) > 1:
-            self._levels.insert(0, (_in_groups(bounds), len(bounds)))
-            bounds = _enclose_groups(self._levels[0][0])
+        self._levels: list[Array] = []
+        while (count := len(bounds)) > 1:
+            self._levels.insert(0, _in_groups(bounds))
+            bounds = _enclose_groups(self._levels[0])
+            self._levels[0].reshape(-1, 6)[count:] = np.nan  # which nothing meets
 
     def search(self, boxes: Array, beam: Beam) -> tuple[Array, Array]:
         prisms = np.arange(len(beam.limits))
-        nodes = np.zeros_like(prisms)
-        for groups, count in self._levels:
-            prisms, nodes = self._descend(beam, groups.take(nodes, 0), prisms, nodes, count)
-        children = boxes.take(self._leaves.take(nodes, 0), 0)
-        prisms, places = self._descend(beam, children, prisms, nodes, len(self.rows))
-        return prisms, self.rows[places]
+        nodes = 0 * prisms
+        for groups in self._levels:
+            pair, child = beam.meets(groups.take(nodes, 0), prisms).nonzero()
+            prisms, nodes = prisms[pair], nodes[pair] * _FANOUT + child
+        rows = self._leaves.take(nodes, 0)
+        pair, child = beam.meets(boxes.take(rows, 0), prisms).nonzero()
+        return prisms[pair], rows[pair, child]
 
     def share_met(self, beam: Beam) -> float:
         """Roughly the share of the rows that the first prism meets."""
-        groups, count = self._levels[min(1, len(self._levels) - 1)]
-        return float(beam.meets(groups.reshape(-1, 6)[:count]).mean())
-
-    @staticmethod
-    def _descend(
-        beam: Beam, children: Array, prisms: Array, nodes: Array, count: int
-    ) -> tuple[Array, Array]:
-        pair, child = np.nonzero(beam.meets(children, prisms))
-        child += nodes[pair] * _FANOUT
-        real = child < count
-        return prisms[pair[real]], child[real]
+        nodes = self._levels[:2][-1].reshape(-1, 6)
+        return float(beam.meets(nodes).sum() / np.isfinite(nodes[:, 0]).sum())
 
 
 class BoxIndex:
@@ -101,14 +94,15 @@ class BoxIndex:
         self._seen = 0
         self._loose = np.empty(0, np.int64)
         self._moved: list[Array] = []
-        self._searched = False
+        self.expects_more = False
+        """Whether a tree is worth building. One scan is several times quicker, and may be all."""
 
     def move(self, rows: Array) -> None:
         """Note that the boxes of these rows have changed."""
         if self._trees:
             self._moved.append(rows)
-            if len(self._moved) > _MOST_LOOSE or len(rows) > _MOST_LOOSE:
-                self._moved = [np.unique(np.concatenate(self._moved))]
+            if len(self._moved) > _FANOUT:
+                self._moved = [distinct(np.concatenate(self._moved))]
 
     def build(self, boxes: Array, most_loose: int = _MOST_LOOSE) -> None:
         """Catch up with `boxes`, which a search otherwise does."""
@@ -116,41 +110,41 @@ class BoxIndex:
             self._loose = np.concatenate([self._loose, np.arange(self._seen, len(boxes))])
             self._seen = len(boxes)
         if self._moved:
-            self._loose = np.unique(np.concatenate([self._loose, *self._moved]))
+            self._loose = distinct(np.concatenate([self._loose, *self._moved]))
             self._moved.clear()
         if len(self._loose) > most_loose:
             rows, self._loose = self._loose, np.empty(0, np.int64)
             while self._trees and len(self._trees[-1].rows) <= 2 * len(rows):
-                rows = np.union1d(rows, self._trees.pop().rows)
+                rows = distinct(np.concatenate([rows, self._trees.pop().rows]))
             self._trees.append(_Tree(boxes, rows))
 
     def rows_in(self, boxes: Array, beam: Beam) -> Array:
         """The rows, ascending, that one prism meets; or all rows, if it meets most."""
-        if len(boxes) <= _MOST_LOOSE or not self._searched:
-            # One scan is several times quicker than building a tree, and may be all that is asked.
-            self._searched = len(boxes) > _MOST_LOOSE
-            blocks = range(0, len(boxes) or 1, _BLOCK)
-            return np.flatnonzero(
-                np.concatenate([beam.meets(boxes[s : s + _BLOCK]) for s in blocks])
-            )
+        if self._prefers_scan(boxes):
+            self.expects_more = len(boxes) > _MOST_LOOSE
+            return beam.meets(boxes).nonzero()[0]
         self.build(boxes)
         if len(boxes) > _BLOCK and self._trees[0].share_met(beam) > 0.7:
             return np.arange(len(boxes))
-        found = [tree.search(boxes, beam)[1] for tree in self._trees]
-        if len(self._loose):
-            found.append(self._loose[beam.meets(boxes.take(self._loose, 0))])
-        rows = np.sort(np.concatenate(found, dtype=np.int64))
-        return rows if len(found) == 1 else rows[np.diff(rows, prepend=-1) > 0]
+        return distinct(self._search(boxes, beam)[1])
 
     def pairs_in(self, boxes: Array, beam: Beam) -> tuple[Array, Array]:
         """Every (prism, row) that meet. A pair may come twice."""
-        if len(beam.limits) == 1:
+        if len(beam.limits) == 1 and self._prefers_scan(boxes):
             rows = self.rows_in(boxes, beam)
-            return np.zeros_like(rows), rows
-        self.build(boxes, most_loose=_FANOUT)
+            return 0 * rows, rows
+        self.build(boxes, _MOST_LOOSE if len(beam.limits) == 1 else _FANOUT)
+        return self._search(boxes, beam)
+
+    def _prefers_scan(self, boxes: Array) -> bool:
+        return len(boxes) <= _MOST_LOOSE or not self.expects_more
+
+    def _search(self, boxes: Array, beam: Beam) -> tuple[Array, Array]:
         found = [tree.search(boxes, beam) for tree in self._trees]
-        every = np.arange(len(beam.limits))
-        loose = np.broadcast_to(boxes[self._loose], (len(every), len(self._loose), 6))
-        prisms, places = np.nonzero(beam.meets(loose, every))
-        found.append((prisms, self._loose[places]))
-        return np.concatenate([f[0] for f in found]), np.concatenate([f[1] for f in found])
+        if len(self._loose) or not found:
+            every = np.arange(len(beam.limits))
+            loose = boxes.take(self._loose, 0)[None].repeat(len(every), 0)
+            prisms, places = beam.meets(loose, every).nonzero()
+            found.append((prisms, self._loose[places]))
+        prisms, rows = found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))
+        return prisms, rows

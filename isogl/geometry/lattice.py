@@ -1,12 +1,13 @@
 """Grids of unit cubes: their exposed cells, merged faces and ray test."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
 from isogl.geometry.cells import CLEAR, NO_CELLS, OPAQUE, Cells
-from isogl.geometry.solids import SIDES, box_crossings
-from isogl.space.arrays import Array
+from isogl.geometry.solids import box_crossings, front_normals
+from isogl.space.arrays import Array, ramp
 
 _CROSSINGS_AT_ONCE = 1 << 18
 _ON_PLANE = 1e-6  # cells
@@ -93,41 +94,58 @@ def walk(
     hit was entered, or -1 if it lies on none.
     """
     enter, leave = span
-    longest = float((enter - leave).max(initial=0))
-    steps = np.minimum(np.abs(direction) * longest + 2, counts + 1).astype(int)
-    if len(origins) > 1 and len(origins) * steps.sum() > _CROSSINGS_AT_ONCE:
+    longest = max((enter - leave).tolist(), default=0)
+    axes, strides, ways = _planes_ahead(tuple(counts.tolist()), tuple(direction.tolist()), longest)
+    if len(origins) > 1 and len(origins) * len(axes) > _CROSSINGS_AT_ONCE:
         halves = slice(len(origins) // 2), slice(len(origins) // 2, None)
         parts = [walk(counts, origins[h], direction, (enter[h], leave[h]), meet) for h in halves]
         t, cell, axis = map(np.concatenate, zip(*parts, strict=True))
         return t, cell, axis
-    axes = np.repeat(np.arange(len(counts)), steps)
-    sign = np.sign(direction)
-    first = np.floor((origins + enter[:, None] * direction) * sign + _ON_PLANE) * sign
-    planes = first[:, axes] - np.concatenate([np.arange(n) for n in steps]) * sign[axes]
-    crossings = (planes - origins[:, axes]) / direction[axes]
-    bounds = np.sort(np.concatenate([crossings, enter[:, None]], axis=1))[:, ::-1]
-    bounds = np.minimum(np.maximum(bounds, leave[:, None]), enter[:, None])
+    sign, enter = np.sign(direction), enter[:, None]
+    first = np.ceil((origins + enter * direction) * sign - _ON_PLANE) * sign - origins
+    crossings = (first.take(axes, 1) - strides) / ways
+    order = crossings.argsort()[:, ::-1]
+    crossings.sort()
+    bounds = np.minimum(np.maximum(crossings, leave[:, None]), enter)[:, ::-1]
     near, far = bounds[:, :-1], bounds[:, 1:]
     cells = origins.T[..., None] + (near + far) / 2 * direction[:, None, None]
     cells = np.minimum(np.maximum(cells, 0), counts[:, None, None] - 1).astype(np.intp)
-    hits = np.where(near - far > 1e-12, meet(cells, near, far), -np.inf)
+    hits = meet(cells, near, far)
+    hits[near - far <= 1e-12] = -np.inf
     each, best = np.arange(len(origins)), hits.argmax(1)
     t = hits[each, best]
-    gaps = np.abs((crossings - t[:, None]) * direction[axes])
-    plane = gaps.argmin(1)
-    return t, cells[:, each, best].T, np.where(gaps[each, plane] < _ON_PLANE, axes[plane], -1)
+    axis = axes[order[each, best]]
+    axis[t < near[each, best]] = -1
+    return t, cells[:, each, best].T, axis
+
+
+def _planes_ahead(
+    counts: tuple[int, ...], direction: tuple[float, ...], length: float
+) -> tuple[Array, ...]:
+    """For each plane that a line may cross: its axis, its distance from the first of that axis,
+    and the line's step along that axis."""
+    steps = (min(abs(way) * length + 3, n + 2) for way, n in zip(direction, counts, strict=True))
+    return _planes_of(tuple(map(int, steps)), direction)
+
+
+@lru_cache(maxsize=16)
+def _planes_of(steps: tuple[int, ...], direction: tuple[float, ...]) -> tuple[Array, ...]:
+    axes = np.repeat(np.arange(len(steps)), steps)
+    ways = np.take(direction, axes)
+    return axes, ramp(np.array(steps)) * np.sign(ways), ways
 
 
 def cast_cubes(
-    counts: Array, filled: Callable[[Array], Array], origins: Array, direction: Array, start: float
+    box: Array, filled: Callable[[Array], Array], origins: Array, direction: Array, start: float
 ) -> tuple[Array, Array, Array]:
-    """As `solids.cast`, on a grid whose cells `filled` tests. Also returns the (m, 3) cells."""
-    near, far = box_crossings(np.concatenate([(0, 0, 0), counts])[None], origins, direction)
-    enter = np.minimum(near.min(1), start)
-    span = enter, np.minimum(far.max(1), enter)
+    """As `solids.cast`, on the cells in `box` that `filled` tests. Also returns the (m, 3) cells."""
+    near, far = box_crossings(box[None], origins, direction)
+    enter = np.minimum.reduce(near, 1, initial=start)
+    span, counts = (enter, np.minimum(np.maximum.reduce(far, 1), enter)), box[3:].astype(int)
     t, cell, axis = walk(
         counts, origins, direction, span, lambda at, near, _: np.where(filled(at), near, -np.inf)
     )
-    normals = (SIDES[:3] * np.sign(direction))[axis]
-    normals[t >= start] = 0
+    normals = front_normals(direction).take(axis, 0)
+    if start < np.inf:
+        normals[t >= start] = 0
     return t, normals, cell

@@ -28,12 +28,12 @@ _NO_PLANE = (0.0, 0.0, 0.0, 1.0)
 
 def _unit_faces(ceiling: Array) -> Array:
     """(6, 4, 3) corners, in order round each face."""
-    rectangles = np.array([(0, 0, 1, 1), ceiling])
+    rectangles = (0, 0, 1, 1), ceiling.tolist()
     faces = []
     for side in range(6):
         for u, v in ((0, 0), (1, 0), (1, 1), (0, 1)):
-            x, y, z = np.roll((int(side < 3), u, v), side % 3)
-            faces.append((rectangles[z, 2 * x], rectangles[z, 2 * y + 1], z))
+            x, y, z = ((int(side < 3), u, v) * 2)[3 - side % 3 :][:3]
+            faces.append((rectangles[z][2 * x], rectangles[z][2 * y + 1], z))
     return np.reshape(faces, (6, 4, 3))
 
 
@@ -85,6 +85,11 @@ class Faces(NamedTuple):
 def sides_facing(direction: Array) -> int:
     """A bit for each side of a box that can be seen from that direction."""
     return sum(1 << (axis if direction[axis] > 0 else axis + 3) for axis in range(3))
+
+
+def front_normals(direction: Array) -> Array:
+    """The normals of those three sides."""
+    return SIDES[:3] * np.sign(direction)
 
 
 def tessellate(box: Array, kind: Array, direction: Array | None) -> Faces:
@@ -164,8 +169,8 @@ def crossings(
     and (n, k, 3) normals of the near planes.
     """
     near, far = box_crossings(box, origins, direction)
-    normals = np.broadcast_to(SIDES[:3] * np.sign(direction), (len(box), 3, 3))
-    if not kind.any():
+    normals = front_normals(direction)[None].repeat(len(box), 0)
+    if not np.count_nonzero(kind):
         return near, far, normals
     planes = wall_planes(box - np.tile(origins, 2), kind)
     facing = dot(planes[..., :3], direction)
@@ -188,6 +193,8 @@ def cast(
     near, far, normals = crossings(box, kind, origins, direction)
     first = np.arange(len(box)), near.argmin(1)
     entry, normal = near[first], normals[first]
-    normal[entry > start] = 0
-    entry = np.minimum(entry, start)
-    return np.where(entry >= far.max(1), entry, -np.inf), normal
+    if start < np.inf:
+        normal[entry > start] = 0
+        entry = np.minimum(entry, start)
+    entry[entry < np.maximum.reduce(far, 1)] = -np.inf
+    return entry, normal

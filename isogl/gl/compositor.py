@@ -243,7 +243,7 @@ class Compositor:
         )
 
 
-def _layers_in(scene: Scene, view: View, rect: Rect, only: Kind | None = None) -> Layers:
+def _layers_in(scene: Scene, view: View, rect: Rect, only: int | None = None) -> Layers:
     table = scene.table
     if only and table.is_plain:
         return Layers.of(table, np.empty(0, int))

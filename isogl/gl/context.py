@@ -52,14 +52,14 @@ class Context:
     @classmethod
     def of_window(cls, bind: Callable[[], Any], unbind: Callable[[], Any]) -> "Context":
         """The context that `bind` makes current."""
-        _refuse_fork()
+        refuse_fork()
         with cls._lock:
             bind()
             moderngl.init_context()
             return cls(moderngl.get_context(), bind, unbind)
 
     def __enter__(self) -> Self:
-        _refuse_fork()
+        refuse_fork()
         self._lock.acquire()
         outer = self._entered[-1] if self._entered else None
         self._entered.append(self)
@@ -97,7 +97,7 @@ class Context:
             raise DriverError(f"OpenGL failed with {error} on {self.renderer}")
 
 
-def _refuse_fork() -> None:
+def refuse_fork() -> None:
     if Context._owner not in (None, os.getpid()):
         raise IsoglError(
             "OpenGL does not survive a fork, and the parent process has used it; "
@@ -143,7 +143,7 @@ def _open_headless() -> tuple[Context, list[str]]:
 
 def headless() -> Context:
     """The process's one context without a window, which all offscreen renderers share."""
-    _refuse_fork()
+    refuse_fork()
     with Context._lock:
         return _open_headless()[0]
 

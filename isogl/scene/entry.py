@@ -2,14 +2,14 @@
 
 from reprlib import repr as brief
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
+from weakref import ref
 
 import numpy as np
 
 from isogl.errors import IsoglError
 from isogl.shapes.base import Batch, Shape
 from isogl.shapes.surface import Surface
-from isogl.space.arrays import Array
+from isogl.space.arrays import Array, distinct
 
 
 class Edit(NamedTuple):
@@ -17,8 +17,8 @@ class Edit(NamedTuple):
 
     replaced: bool
     """Whether a field was replaced whole, so that any element may have changed."""
-    changed: dict[str, Array]
-    """For each field that was assigned to, which values of `field[index]` differ now."""
+    before: dict[str, Array]
+    """For each field that was assigned to, what `field[index]` was."""
 
 
 class _Loan:
@@ -36,7 +36,7 @@ class Entry:
     A field is copied before its first edit, and again only while a reader still holds it.
     """
 
-    __slots__ = ("_loans", "_numbers", "first", "shape", "surface")
+    __slots__ = ("_is_edited", "_loans", "_numbers", "first", "shape", "surface")
 
     def __init__(self, shape: Shape, first: int) -> None:
         self.shape = shape
@@ -44,7 +44,8 @@ class Entry:
         self.first = first
         """The number of its first table row."""
         self.surface: Surface | None = None
-        self._loans: WeakValueDictionary[str, _Loan] | None = None
+        self._is_edited = False
+        self._loans: dict[str, ref[_Loan]] = {}
         self._numbers: Array | None = None
 
     @property
@@ -53,11 +54,11 @@ class Entry:
 
     def read(self) -> Shape:
         """The shape as it is now, for good."""
-        if self._loans is None:
+        if not self._is_edited:
             return self.shape
         return self.shape.with_stored(
             {
-                name: np.asarray(self._loans.setdefault(name, _Loan(field)))
+                name: np.asarray(self._loan(name) or self._lend(name))
                 for name, field in self.shape.stored.items()
                 if isinstance(field, np.ndarray) and field.flags.writeable
             }
@@ -65,17 +66,16 @@ class Entry:
 
     def edit(self, index: Any, fields: dict[str, Any]) -> Edit:
         """Assign `field[index] = value` for each field, or refuse and change nothing."""
-        parts = {name: self.shape.parse_part(name, value, index) for name, value in fields.items()}
-        whole = {
-            name: self.shape.parse(name, fields[name]) for name in parts if parts[name] is None
-        }
-        for value in whole.values():
-            if isinstance(value, np.ndarray):
-                value.flags.writeable = False
-        patches = {name: part for name, part in parts.items() if part is not None}
+        whole, patches, owned = {}, {}, {}
+        for name, value in fields.items():
+            if (part := self.shape.parse_part(name, value, index)) is not None:
+                patches[name], owned[name] = part, self._own(name, part)
+                continue
+            whole[name] = self.shape.parse(name, value)
+            if isinstance(whole[name], np.ndarray):
+                whole[name].flags.writeable = False
         if not patches and isinstance(self.shape, Batch):
             self.elements(index)
-        owned = {name: self._own(name, part) for name, part in patches.items()}
         shape = self.shape.with_stored(whole | owned)
         before: dict[str, Array] = {}
         try:
@@ -86,12 +86,10 @@ class Entry:
             for name, values in before.items():
                 owned[name][index] = values
             raise
-        if self._loans is None:
-            self._loans = WeakValueDictionary()
         for name in fields:
             self._loans.pop(name, None)
-        self.shape = shape
-        return Edit(bool(whole), {name: owned[name][index] != before[name] for name in patches})
+        self.shape, self._is_edited = shape, True
+        return Edit(bool(whole), before)
 
     def elements(self, index: Any) -> Array:
         """The ascending numbers of the elements of a batch that an index reaches."""
@@ -102,6 +100,8 @@ class Entry:
             return np.array([index % count])
         if self._numbers is None:
             self._numbers = np.arange(count)
+        if index is ...:
+            return self._numbers
         first = index[0] if isinstance(index, tuple) and index else index
         if np.ndim(first) == 2 and np.asarray(first).dtype == bool:
             first = np.any(first, axis=1)
@@ -111,12 +111,20 @@ class Entry:
             raise IsoglError(
                 f"index {brief(index)} does not fit {count} elements: {error}"
             ) from None
-        return numbers if first is ... else np.unique(numbers)
+        return numbers if first is ... else distinct(numbers)
+
+    def _loan(self, name: str) -> _Loan | None:
+        return self._loans[name]() if name in self._loans else None
+
+    def _lend(self, name: str) -> _Loan:
+        loan = _Loan(self.shape.stored[name])
+        self._loans[name] = ref(loan)
+        return loan
 
     def _own(self, name: str, part: Array) -> Array:
         """The field as an array that nobody else sees, and whose type can hold `part`."""
         field = self.shape.stored[name]
-        if not field.flags.writeable or (self._loans is not None and name in self._loans):
+        if not field.flags.writeable or self._loan(name):
             field = self.shape.writable(name)
         if part.dtype != field.dtype and field.dtype.kind in "biuU" and part.size:
             with np.errstate(invalid="ignore", over="ignore"):

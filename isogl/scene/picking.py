@@ -1,6 +1,7 @@
 """Picking: what a ray through a screen point meets first."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -51,19 +52,28 @@ class Found(NamedTuple):
     inner: Array
     """(n, 4): the cell of a grid, then the row within a placed model"""
 
-    def take(self, selection: Array) -> "Found":
-        return Found(*(column[selection] for column in self))
+    def take(self, selection: Array | slice) -> "Found":
+        return Found(*[column[selection] for column in self])
 
 
-def _found(ray: Array, row: Array, height: Array, normal: Array, cell: Array | int = 0) -> Found:
+def _found(ray: Array, row: Array, height: Array, normal: Array, cell: Array | None = None) -> Found:
     inner = np.zeros((len(ray), 4), np.int64)
-    inner[:, :3] = cell
+    if cell is not None:
+        inner[:, :3] = cell
     return Found(ray, row, height, normal, inner)
 
 
 def _nearest(parts: list[Found], rays: int, slack: float) -> Found:
     """For each ray that meets anything, its nearest point; of those in one plane, the latest."""
     found = parts[0] if len(parts) == 1 else Found(*map(np.concatenate, zip(*parts, strict=True)))
+    if rays == 1:
+        heights = found.height.tolist()
+        least = max([-1e300, *heights]) - slack
+        near = [at for at, height in enumerate(heights) if height >= least]
+        if len(near) == len(heights) < 2:
+            return found
+        latest = max(reversed(near), key=found.row.item, default=len(heights))
+        return found.take(slice(latest, latest + 1))
     best = np.full(rays, -1e300)
     np.maximum.at(best, found.ray, found.height)
     tied = np.flatnonzero(found.height >= best[found.ray] - slack)
@@ -85,21 +95,24 @@ class _Rays(NamedTuple):
 def _candidates(scene: "Scene", beam: Beam, cut: float) -> tuple[Array, Array, Array]:
     table = scene.table
     ray, row = table.index.pairs_in(table.box[: len(table)], beam)
-    shown = table.visible(row, cut)
-    return ray[shown], row[shown], table.kind[row[shown]]
+    if not table.shows_all(cut):
+        shown = table.visible(row, cut)
+        ray, row = ray[shown], row[shown]
+    return ray, row, table.kind.take(row)
 
 
 def _on_surfaces(scene: "Scene", ray: Array, row: Array, kind: Array, rays: _Rays) -> list[Found]:
     """Where candidate rays meet solids, grids and placed models."""
     parts = []
     solid = kind < Kind.LINE
-    if solid.any():
-        box, origins = scene.table.box[row[solid]], rays.origins[ray[solid]]
+    if count := np.count_nonzero(solid):
+        own_ray, own_row = ray[solid], row[solid]
+        box, origins = scene.table.box.take(own_row, 0), rays.origins.take(own_ray, 0)
         met = solids.cast(box, kind[solid], origins, rays.direction, rays.start)
-        parts.append(_found(ray[solid], row[solid], *met))
-    if not solid.all():
-        nested = np.flatnonzero((kind == Kind.GRID) | (kind == Kind.PLACED))
-        nested = nested[np.argsort(row[nested], kind="stable")]
+        parts.append(_found(own_ray, own_row, *met))
+    if count < len(kind):
+        nested = (kind >= Kind.GRID).nonzero()[0]
+        nested = nested[row[nested].argsort(kind="stable")]
         for run in runs(row[nested]):
             pairs = nested[run]
             cast = _on_grid if kind[pairs[0]] == Kind.GRID else _on_model
@@ -109,7 +122,7 @@ def _on_surfaces(scene: "Scene", ray: Array, row: Array, kind: Array, rays: _Ray
 
 def _on_grid(scene: "Scene", ray: Array, row: Array, rays: _Rays) -> list[Found]:
     grid = scene.surface_of(row[0]).grid
-    origins = (rays.origins[ray] - grid.pos) / grid.cell
+    origins = (rays.origins.take(ray, 0) - grid.pos) / grid.cell
     return [_found(ray, row, *grid.cast(origins, rays.direction / grid.cell, rays.start))]
 
 
@@ -209,7 +222,7 @@ def first_met(scene: "Scene", screen: Array, view: View) -> Found:
     screen = screen + NUDGE
     rays = _Rays(view.ground(screen), view.direction, view.cut, SAME_PLANE / view.scale[2])
     reach = scene.table.reach(view)
-    beam = view.beam(screen, np.full(2, reach + 1e-3))
+    beam = view.beam(screen, (reach + 1e-3,) * 2)
     ray, row, kind = _candidates(scene, beam, view.cut)
     parts = _on_surfaces(scene, ray, row, kind, rays)
     if reach and (line := kind == Kind.LINE).any():
@@ -224,29 +237,29 @@ def first_met(scene: "Scene", screen: Array, view: View) -> Found:
     return found
 
 
-def _points(scene: "Scene", found: Found, screen: Array, view: View) -> tuple[Array, Array, Array]:
-    """The points, normals and cells of hits."""
-    normal = found.normal
-    normal[~normal.any(1)] = _UP
-    nudged = view.ground(screen + NUDGE) + found.height[:, None] * view.direction
-    # Back from the nudged ray to the one asked for, within the face's plane.
-    step = np.append(view.to_ground @ -NUDGE, 0)
-    slide = (dot(normal, step) / dot(normal, view.direction))[:, None] * view.direction
-    point = nudged + step - slide
-    kind = scene.table.kind[found.row]
-    if (kind >= Kind.LINE).any():
-        line, sprite = kind == Kind.LINE, kind == Kind.SPRITE
-        if line.any():
-            nearest, _ = line_strokes(scene.table.detail[found.row[line]], view).cast(screen[line])
-            nudged[line] = point[line] = (
-                view.ground(nearest[:, :2]) + nearest[:, 2:] * view.direction
-            )
-        box = scene.table.box[found.row[sprite]]
-        nudged[sprite] = nudged[sprite].clip(box[:, :3] + 2e-6, box[:, 3:] - 2e-6)
-    depth = np.maximum(np.abs(nudged).max(1, keepdims=True) * 1e-15, 1e-7)
+def _hits(scene: "Scene", found: Found, screen: Array, view: View) -> Iterator[tuple[int, Hit]]:
+    """Each ray's number and hit. For one ray, numpy would take longer than this arithmetic."""
+    table, grounds = scene.table, view.ground(screen).tolist()
+    (dx, dy, _), (nudge_x, nudge_y) = view.direction.tolist(), view.to_ground.dot(NUDGE).tolist()
     # Rounding far below a pixel turns 1.5000000000000002 into 1.5.
-    point = point.round(10 + round(math.log10(view.tile_w)))
-    return point, normal, np.floor(nudged - normal * depth).astype(np.int64)
+    fineness = 10.0 ** (10 + round(math.log10(view.tile_w)))
+    for ray, row, height, normal, inner in zip(*map(np.ndarray.tolist, found), strict=True):
+        kind, (x, y, _) = table.kind.item(row), grounds[ray]
+        nx, ny, nz = normal if any(normal) else _UP.tolist()
+        met = [x + nudge_x + height * dx, y + nudge_y + height * dy, height]
+        # Back from the nudged ray to the one asked for, within the face's plane.
+        z = height + (nx * nudge_x + ny * nudge_y) / (nx * dx + ny * dy + nz)
+        point = [x + z * dx, y + z * dy, z]
+        if kind == Kind.LINE:
+            (nearest,), _ = line_strokes(table.detail[[row]], view).cast(screen[[ray]])
+            met = point = (view.ground(nearest[:2]) + nearest[2] * view.direction).tolist()
+        elif kind == Kind.SPRITE:
+            met = np.clip(met, table.box[row, :3] + 2e-6, table.box[row, 3:] - 2e-6).tolist()
+        x, y, z = [round(at * fineness) / fineness for at in point]
+        depth = max(max(map(abs, met)) * 1e-15, 1e-7)
+        i, j, k = map(math.floor, (met[0] - nx * depth, met[1] - ny * depth, met[2] - nz * depth))
+        id, index, value = _describe(scene, row, inner)
+        yield ray, Hit(id, index, (x, y, z), (nx + 0, ny + 0, nz + 0), (i, j, k), value)
 
 
 def pick_all(scene: "Scene", screen: Array, view: View) -> list[Hit | None]:
@@ -254,12 +267,8 @@ def pick_all(scene: "Scene", screen: Array, view: View) -> list[Hit | None]:
     hits: list[Hit | None] = [None] * len(screen)
     for start in range(0, len(screen), _RAYS_AT_ONCE):
         part = screen[start : start + _RAYS_AT_ONCE]
-        found = first_met(scene, part, view)
-        point, normal, cell = _points(scene, found, part[found.ray], view)
-        for i, (ray, row) in enumerate(zip(found.ray.tolist(), found.row.tolist(), strict=True)):
-            id, index, value = _describe(scene, row, found.inner[i].tolist())
-            place = _triple(point[i]), _triple(normal[i]), _triple(cell[i])
-            hits[start + ray] = Hit(id, index, *place, value)
+        for ray, shape_hit in _hits(scene, first_met(scene, part, view), part, view):
+            hits[start + ray] = shape_hit
     for ray, hit in enumerate(hits if scene.backdrops else ()):
         height, tile = _on_backdrops(scene, screen[ray], view)
         if tile and (hit is None or hit.point[2] < height - 0.01 / view.scale[2]):

@@ -20,7 +20,7 @@ from isogl.shapes.base import Batch, Kind, Shape
 from isogl.shapes.grid import Grid
 from isogl.shapes.sprite import Sprite
 from isogl.shapes.surface import CACHE_BYTES, Patch, PatchKey, Surface
-from isogl.space.arrays import Array, as_points
+from isogl.space.arrays import Array, as_points, as_slice
 from isogl.space.boxes import enclose
 from isogl.space.projection import Projection
 
@@ -197,16 +197,16 @@ class Scene:
     def _grid_edited(self, id: int, entry: Entry, grid: Grid, index: Any, edit: Edit) -> None:
         assert entry.surface
         old, entry.surface.grid = entry.surface.grid, grid
-        if not old.has_surface_of(grid, edit.changed.keys()):
+        if not old.has_surface_of(grid, edit.before.keys()):
             self._adopt(id, entry)
-        if edit.replaced or old.blends != grid.blends or edit.changed.keys() - grid.PER_CELL:
+        if edit.replaced or old.blends != grid.blends or edit.before.keys() - grid.PER_CELL:
             self._rewrite(entry, np.array([0]))
-        for name, changed in edit.changed.items():
-            if name in grid.PER_CELL and changed.any():
+        for name in edit.before.keys() & grid.PER_CELL:
+            if (changed := grid.stored[name][index] != edit.before[name]).any():
                 box = grid.changed_box(name, index, changed)
                 entry.surface.edited(box)
                 self.table.journal.record(Change(grid.to_world(box)[None]))
-        if not np.array_equal(old.extent, grid.extent):
+        if old.extent.tolist() != grid.extent.tolist():
             self._rewrite(entry, np.array([0]))
             self._adopt(id, entry)
 
@@ -215,7 +215,7 @@ class Scene:
         for start in range(0, len(elements) if each else 0, PAGE):
             part = elements[start : start + PAGE]
             where = part if each == 1 else (part[:, None] * each + np.arange(each)).ravel()
-            self.table.rewrite(entry.first + where, entry.shape.rows(part))
+            self.table.rewrite(entry.first + where, entry.shape.rows(as_slice(part)))
 
     def _rebuild_table(self) -> None:
         journal, self.table = self.table.journal, Table()

@@ -15,7 +15,7 @@ from isogl.geometry.index import BoxIndex
 from isogl.scene.journal import Change, Journal
 from isogl.shapes.base import Kind, Rows, Shape
 from isogl.shapes.sprite import sprite_reach
-from isogl.space.arrays import Array
+from isogl.space.arrays import Array, all_within, as_slice
 from isogl.space.beam import Beam
 from isogl.space.boxes import enclose
 from isogl.space.view import View
@@ -86,10 +86,11 @@ class Table:
 
     def rewrite(self, where: Array, rows: Rows) -> None:
         """Replace the rows with these ascending numbers."""
-        self.journal.record(Change(np.concatenate([self.box[where], rows.box]), where))
-        self._write(where, rows)
+        places = as_slice(where)
+        self.journal.record(Change(np.concatenate([self.box[places], rows.box]), where))
+        self._write(places, rows)
         self.index.move(where)
-        self._stamp(range(where[0] // PAGE, where[-1] // PAGE + 1))
+        self._stamp(range(where.item(0) // PAGE, where.item(-1) // PAGE + 1))
         if len(self.assets) > 2 * self._assets_in_use + 256:
             self._collect_assets()
 
@@ -110,8 +111,8 @@ class Table:
 
     def shadings(self, where: Array) -> Array:
         """The (n, 3) shading factors of solids, or (1, 3) if all have the same."""
-        slots = self.asset[where]
-        if slots.min() == slots.max():
+        slots = self.asset[where] if len(self.assets) > 1 else self.asset[where[:1]]
+        if len(slots) == 1 or slots.min() == slots.max():
             return self.assets[slots[0]].factors[None]
         used, places = np.unique(slots, return_inverse=True)
         return np.array([self.assets[slot].factors for slot in used])[places]
@@ -123,8 +124,11 @@ class Table:
             rows = np.arange(self._count)
         else:
             rows = self.index.rows_in(self.box[: self._count], beam)
-        whole = self.is_plain and not self.erased and cut == np.inf
-        return rows if whole else rows[self.visible(rows, cut)]
+        return rows if self.shows_all(cut) else rows[self.visible(rows, cut)]
+
+    def shows_all(self, cut: float) -> bool:
+        """Whether every row is known to be `visible`."""
+        return self.is_plain and not self.erased and cut == np.inf
 
     def visible(self, rows: Array, cut: float) -> Array:
         """Which rows paint anything below `cut`. Maps are drawn apart, and left out."""
@@ -190,4 +194,4 @@ def _are_plain(rows: Rows) -> bool:
         kinds_are = rows.kind < Kind.LINE or rows.kind in (Kind.GRID, Kind.PLACED)
     else:
         kinds_are = bool(((rows.kind < Kind.LINE) | (rows.kind == Kind.PLACED)).all())
-    return kinds_are and bool(np.minimum.reduce(rows.color, None) >= OPAQUE)
+    return kinds_are and all_within(np.asarray(rows.color), OPAQUE, np.inf)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from enum import IntEnum
 from functools import partial
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
@@ -16,8 +15,11 @@ from isogl.space.arrays import Array
 Value = TypeVar("Value")
 
 
-class Kind(IntEnum):
-    """What a row of a scene's table stands for. The kinds of solid come before these."""
+class Kind:
+    """What a row of a scene's table stands for. The kinds of solid come before these.
+
+    They are plain integers, since numpy compares an array with an enum several times slower.
+    """
 
     LINE = solids.KINDS
     SPRITE = LINE + 1

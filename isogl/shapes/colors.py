@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from isogl.errors import IsoglError
-from isogl.space.arrays import Array, as_array
+from isogl.space.arrays import Array, all_within, as_array
 
 Color: TypeAlias = ArrayLike
 """A CSS name, #rgb, #rrggbb, #rrggbbaa, integers 0 to 255 or floats 0 to 1; or an array of them."""
@@ -31,14 +31,16 @@ def as_colors(value: object, name: str = "color") -> Array:
     if given.dtype.kind not in "iuf" or given.shape[-1:] not in ((3,), (4,)):
         raise IsoglError(f"{name} must be a name, a #hex or 3 or 4 numbers, not {brief(value)}")
     most = 1 if given.dtype.kind == "f" else 255
-    if given.dtype != np.uint8 and given.size and not (given.min() >= 0 and given.max() <= most):
+    if given.dtype != np.uint8 and not all_within(given, 0, most):
         stray = given[~((given >= 0) & (given <= most))][0]
         raise IsoglError(
             f"{name} holds {'NaN' if stray != stray else stray}; "
             "channels are integers from 0 to 255, or floats from 0 to 1"
         )
+    channels = given * np.float64(255) + 0.5 if most == 1 else given
     colors = np.full((*given.shape[:-1], 4), 255, np.uint8)
-    colors[..., : given.shape[-1]] = given * np.float64(255) + 0.5 if most == 1 else given
+    for channel in range(given.shape[-1]):  # numpy copies long columns faster than short rows
+        colors[..., channel] = channels[..., channel]
     return colors
 
 

@@ -43,7 +43,8 @@ class Grid(Shape):
     @property
     def extent(self) -> Array:
         """The box that holds every cell, from the origin."""
-        return np.array([0, 0, 0, *self.in_world_order(self.CELLS).shape[:3]], float)
+        shape = self.stored[self.CELLS].shape
+        return np.array([0, 0, 0, *(shape[axis] for axis in self.AXES)], float)
 
     @property
     def blends(self) -> bool:
@@ -100,14 +101,13 @@ class Grid(Shape):
 
     def cast(self, origins: Array, direction: Array, start: float) -> tuple[Array, Array, Array]:
         """As `lattice.cast_cubes`."""
-        counts = self.extent[3:].astype(int)
         return lattice.cast_cubes(
-            counts, lambda cells: self.filled(tuple(cells)), origins, direction, start
+            self.extent, lambda cells: self.filled(tuple(cells)), origins, direction, start
         )
 
     def describe(self, cell: list[int]) -> tuple[tuple[int, ...], Any]:
         """The index and the value that a hit on a cell reports."""
-        index = tuple(cell[axis] for axis in np.argsort(self.AXES))
+        index = tuple(cell[axis] for axis in map(self.AXES.index, range(len(self.AXES))))
         value = self.stored[self.CELLS][index]
         return index, tuple(value.tolist()) if value.ndim else value.item()
 

@@ -14,6 +14,9 @@ from isogl.errors import IsoglError
 Array: TypeAlias = NDArray[Any]
 Size: TypeAlias = tuple[int, int]
 
+FEW = 32
+"""Python goes through this many numbers in the time that numpy takes to start a reduction."""
+
 
 def as_array(value: object, name: str) -> Array:
     """`value` as an array, which may share its memory."""
@@ -44,9 +47,16 @@ def as_numbers(
         given = given.reshape(0, width)
     numbers = given.astype(np.float32 if given.dtype == np.float32 else np.float64, order="C")
     least = -most if least is None else least
-    if numbers.size and not (least <= float(numbers.min()) and float(numbers.max()) <= most):
+    if not all_within(numbers, least, most):
         raise IsoglError(_describe_stray(numbers, name, least, most))
     return numbers
+
+
+def all_within(numbers: Array, least: float, most: float) -> bool:
+    """Whether no number is NaN or out of range."""
+    if numbers.size > FEW:
+        return least <= float(numbers.min()) and float(numbers.max()) <= most
+    return not [number for number in numbers.ravel().tolist() if not least <= number <= most]
 
 
 def _describe_stray(numbers: Array, name: str, least: float, most: float) -> str:
@@ -103,6 +113,20 @@ def dot(first: Array, second: Array) -> Array:
     return np.add.reduce(first * second, axis=-1)
 
 
+def distinct(numbers: Array) -> Array:
+    """`np.unique` as int64. numpy's own hashes before it sorts, which takes many times as long."""
+    ordered = np.sort(numbers, None).astype(np.int64, copy=False)
+    is_new = np.ones(len(ordered), bool)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_new]
+
+
+def as_slice(numbers: Array) -> slice | Array:
+    """Ascending numbers as a slice, which indexes faster, if they leave no gap."""
+    first, last = numbers.item(0), numbers.item(-1)
+    return slice(first, last + 1) if last - first + 1 == len(numbers) else numbers
+
+
 def ramp(counts: Array) -> Array:
     """0 to count - 1 for each count, joined: [2, 3] gives [0, 1, 0, 1, 2]."""
     return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
@@ -110,5 +134,7 @@ def ramp(counts: Array) -> Array:
 
 def runs(labels: Array) -> list[slice]:
     """The stretches of equal neighbours in a 1-D array."""
-    cuts = (np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist()
-    return list(map(slice, [0, *cuts], [*cuts, len(labels)])) if len(labels) else []
+    if len(labels) < 2:
+        return [slice(0, 1)] * len(labels)
+    cuts = ((labels[1:] != labels[:-1]).nonzero()[0] + 1).tolist()
+    return list(map(slice, [0, *cuts], [*cuts, len(labels)]))

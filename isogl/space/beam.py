@@ -9,6 +9,7 @@ from isogl.space.arrays import Array
 _ALL_EIGHT = np.ones(8, bool).view(np.uint64)[0]
 # BLAS keeps a product this small on one thread, and so leaves the other cores to the rasteriser.
 _BLOCK = 4096
+_INSIDE_OUT = np.array([3, 4, 5, 0, 1, 2])
 
 
 def support_matrix(measures: Array) -> Array:
@@ -23,7 +24,7 @@ def support_matrix(measures: Array) -> Array:
 def times(boxes: Array, matrix: Array) -> Array:
     """`boxes @ matrix` on one thread."""
     if len(boxes) <= _BLOCK:
-        return boxes @ matrix
+        return boxes.dot(matrix)
     product = np.empty((len(boxes), matrix.shape[1]), np.result_type(boxes, matrix))
     for start in range(0, len(boxes), _BLOCK):
         np.matmul(boxes[start : start + _BLOCK], matrix, out=product[start : start + _BLOCK])
@@ -48,12 +49,19 @@ class Beam(NamedTuple):
 
     def meets(self, boxes: Array, prisms: Array | int = 0) -> Array:
         """Whether each box meets its prism: (k, 6) boxes and one prism, or (p, k, 6) and p."""
-        least = times(boxes.reshape(-1, 6), self.support).reshape(*boxes.shape[:-1], 8)
-        return (least <= self.limits[prisms, None]).view(np.uint64)[..., 0] == _ALL_EIGHT
+        flat = boxes.reshape(-1, 6)
+        if len(self.limits) > 1:
+            least = times(flat, self.support).reshape(*boxes.shape[:-1], 8)
+            return (least <= self.limits[prisms, None]).view(np.uint64)[..., 0] == _ALL_EIGHT
+        if len(flat) > _BLOCK:
+            blocks = (self.meets(flat[at : at + _BLOCK]) for at in range(0, len(flat), _BLOCK))
+            return np.concatenate(list(blocks)).reshape(boxes.shape[:-1])
+        inside = (flat.dot(self.support) <= self.limits).view(np.uint64)
+        return inside.reshape(boxes.shape[:-1]) == _ALL_EIGHT
 
     def holds(self, boxes: Array) -> Array:
         """Whether each of (k, 6) boxes lies wholly in the first prism."""
-        return self.meets(boxes[:, [3, 4, 5, 0, 1, 2]])
+        return self.meets(boxes.take(_INSIDE_OUT, 1))
 
     def in_grid(self, pos: Array, cell: Array) -> "Beam":
         """The same beam for boxes that are counted in cells of that size from `pos`."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isogl.space.arrays import Array
+from isogl.space.arrays import FEW, Array
 
 
 class Rect(NamedTuple):
@@ -50,14 +50,21 @@ class Rect(NamedTuple):
 
 def boxes_at(pos: Array, size: Array) -> Array:
     """(n, 6) float64 boxes from (n, 3) least corners and sizes that broadcast to them."""
-    boxes = np.concatenate([pos, pos], axis=1, dtype=np.float64)
-    boxes[:, 3:] += size
+    if len(pos) < 256:
+        return np.concatenate([pos, np.add(pos, size, dtype=np.float64)], axis=1)
+    boxes = np.empty((len(pos), 6))
+    for axis in range(3):  # long columns, which numpy is quicker at than short rows
+        boxes[:, axis] = pos[:, axis]
+        np.add(boxes[:, axis], size[:, axis % size.shape[1]], out=boxes[:, axis + 3])
     return boxes
 
 
 def enclose(boxes: Array) -> Array:
     """The one box, or rectangle, that holds all of at least one."""
     half = boxes.shape[1] // 2
+    if boxes.size <= 2 * FEW:
+        columns = boxes.T.tolist()
+        return np.array([*map(min, columns[:half]), *map(max, columns[half:])])
     if len(boxes) < 256:
         return np.concatenate([boxes[:, :half].min(0), boxes[:, half:].max(0)])
     # numpy reduces a long column several times faster than many short rows.

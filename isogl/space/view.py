@@ -1,9 +1,9 @@
 """The linear algebra of a parallel view, shared by the renderer and the picker."""
 
 import math
-from copy import copy
 
 import numpy as np
+from pyrr import matrix44
 
 from isogl.space.arrays import Array, dot
 from isogl.space.beam import Beam, support_matrix, times
@@ -47,10 +47,16 @@ class View:
         self._sides = np.concatenate(
             [self._across[:2], -self._across[:2], self._across[2:], -self._across[2:]]
         ).T
+        self._side_reach = np.abs(self._sides)
+        self._to_extents = self._support[:, :4] * (1, 1, -1, -1)
+        self._to_floor = np.vstack([self.to_ground, (0, 0)])
+        self.spans = np.abs(linear.T)
+        """(3, 2): the width and the height on the screen of a unit along each world axis."""
 
     def moved(self, x: float, y: float) -> "View":
         """The view with its picture moved by that many pixels."""
-        view = copy(self)
+        view = object.__new__(View)
+        view.__dict__.update(self.__dict__)
         view.origin = self.origin + np.array([x, y])
         return view
 
@@ -70,25 +76,24 @@ class View:
 
     def ground(self, screen: Array) -> Array:
         """(..., 2) screen points to the (..., 3) points at z = 0 that they show."""
-        points = np.zeros((*screen.shape[:-1], 3))
-        points[..., :2] = dot((screen - self.origin)[..., None, :], self.to_ground)
-        return points
+        return dot((screen - self.origin)[..., None, :], self._to_floor)
 
     def extents(self, boxes: Array) -> Array:
         """(n, 6) boxes to (n, 4) left, top, right and bottom on the screen."""
-        x, y = self.origin
-        return times(boxes, self._support[:, :4] * (1, 1, -1, -1)) + np.array([x, y, x, y])
+        extents = times(boxes, self._to_extents)
+        extents += self.origin.tolist() * 2
+        return extents
 
-    def beam(self, centres: Array, half_size: Array) -> Beam:
+    def beam(self, centres: Array, half_size: tuple[float, float]) -> Beam:
         """What rectangles around (m, 2) screen points can show."""
-        limits = (centres - self.origin) @ self._sides + half_size @ np.abs(self._sides)
+        limits = (centres - self.origin).dot(self._sides) + np.dot(half_size, self._side_reach)
         return Beam(self._support, limits)
 
     def beam_of(self, rect: Rect, margin: float = 0.0) -> Beam:
         """What a rectangle of pixels, grown by `margin`, can show."""
         left, top, right, bottom = rect
         centre = np.array([[(left + right) / 2, (top + bottom) / 2]])
-        return self.beam(centre, np.array(rect.size) / 2 + margin)
+        return self.beam(centre, ((right - left) / 2 + margin, (bottom - top) / 2 + margin))
 
     def volume(self, rect: Rect, low: float, high: float) -> Array:
         """The box that holds all that `rect` shows between two heights."""
@@ -100,8 +105,6 @@ class View:
 
     def matrix(self, screen: Rect, heights: tuple[float, float], anchor: Array) -> Array:
         """The orthographic matrix for row vectors that are relative to `anchor`."""
-        from pyrr import matrix44
-
         to_screen = np.identity(4)
         to_screen[:3, :2] = self.linear.T
         shift = matrix44.create_from_translation([*self.project(anchor), anchor[2]], np.float64)
