@@ -195,7 +195,7 @@ class Picture:
         held = _whole_tiles(before).moved(x, y).within(_whole_tiles(canvas.window))
         if held.area:
             self._rough.adopt(old, held.moved(-x, -y), x, y)
-        self._rough.flags &= canvas._final.stale.flags
+        self._rough.flags &= canvas.stale.flags
         return held if held.area else _NOWHERE
 
     def _show_edits(self, is_ambient: bool) -> None:
@@ -204,12 +204,12 @@ class Picture:
         is_live = now < self._edited_at + _LIVE
         self._edited_at = self._edited_at if is_ambient else now
         rough = self._in_window(self._rough)
-        touched = self._in_window(canvas._final.stale) & ~rough
+        touched = self._in_window(canvas.stale) & ~rough
         if is_ambient or not (is_live or self._pace.can_paint(touched, self._costs(), _PATIENCE)):
             rough |= touched
         elif rough.any():
             Pace().paint_all(touched, self._costs(), self._paint)
-            rough &= self._in_window(canvas._final.stale)
+            rough &= self._in_window(canvas.stale)
         else:
             for rect in canvas.pending():
                 canvas.paint(rect)

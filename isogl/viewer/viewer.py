@@ -64,7 +64,7 @@ class Viewer:
             open_view(self._camera, projection, adjust)
             self._display.rehearse(self.scene, self.projection, self._style)
             window.show(self._source.title)
-            self._stepped_at = time.perf_counter()
+            self._stepped_at = self._rested_at = time.perf_counter()
             self._draw(self._stepped_at)
         except BaseException:
             self.close()
@@ -174,6 +174,7 @@ class Viewer:
             try:
                 if not self._is_closing:
                     self._frame(patience)
+                    self._keep_pace()
             except BaseException:
                 self._is_closing = True
                 raise
@@ -185,7 +186,6 @@ class Viewer:
 
     def _frame(self, patience: float) -> None:
         window, on_frame, clock = self._window, self._callbacks.on_frame, self._source.loaded.clock
-        time.sleep(max(self._stepped_at + window.frame_seconds - time.perf_counter(), 0))
         is_lively = self._display.has_work or self._user.controls.is_moving or clock.is_running
         events = window.events(
             0 if on_frame or (is_lively and not window.is_minimised) else patience
@@ -210,6 +210,11 @@ class Viewer:
             # Where drawing is slow, animated tiles skip frames and so never hold the camera up.
             clock.advance(seconds, may_show=self._display.is_whole)
             self._draw(started, is_ambient)
+
+    def _keep_pace(self) -> None:
+        """Wait after a frame and not before it, so that what the caller has set shows at once."""
+        time.sleep(max(self._rested_at + self._window.frame_seconds - time.perf_counter(), 0))
+        self._rested_at = time.perf_counter()
 
     def _draw(self, started: float, is_ambient: bool = False) -> None:
         self._display.draw(self.scene, self.projection, self._style, started, is_ambient)
