@@ -171,6 +171,15 @@ def test_fit_lasts_through_a_resize_until_the_user_moves(desk):
     assert np.allclose(desk.view.project(middle), CENTRE)
 
 
+def test_a_glide_with_no_zoom_or_turn_goes_by_whole_pixels(desk):
+    desk.tap("f")
+    fitted = desk.view
+    desk.camera.pan(101, 37)
+    desk.send(Key("f", True))
+    desk.wait(0.1)
+    assert desk.view == fitted.panned(38, 14)
+
+
 def test_the_key_for_exact_pixels(desk):
     desk.camera.jump(iso.Projection((200.3, 100.6), 37.1, 20, 18.3, yaw=80))
     desk.tap("1")

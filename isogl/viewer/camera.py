@@ -48,6 +48,8 @@ class _Glide:
     def now(self) -> Projection:
         start, goal = self.start, self.goal
         share = 1 - (1 - self.elapsed / self.seconds) ** 3
+        if start.lens == goal.lens:
+            return goal.panned(*np.round(np.subtract(start.origin, goal.origin) * (1 - share)))
         tile_w, tile_h, z_scale = (
             old * (new / old) ** share
             for old, new in zip(start.lens[:3], goal.lens[:3], strict=True)
