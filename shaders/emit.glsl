@@ -4,7 +4,7 @@
 // BLEND: write premultiplied colour, for ONE, ONE_MINUS_SRC_ALPHA.
 // SLAB:  leave out what is nearer than this slab of depth.
 // MARKS: also write the shape's order, and its height and normal.
-// PEEL:  keep only what is nearer than the layer peeled last; the farthest of that wins.
+// PEEL:  keep only what is behind the layer peeled last, while enough light gets through to it.
 
 #include "surface.glsl"
 
@@ -47,12 +47,13 @@ void emit(bool hit, float depth, vec2 slope, vec4 color, uint order, bool is_fac
 #ifdef PEEL
     uvec4 last = texelFetch(peeled, pixel, 0);
     float last_depth = uintBitsToFloat(last.x);
-    bool after = order > last.y || (order == last.y && face_number > last.z);
-    bool beyond = depth > last_depth || (depth == last_depth && after);
+    float light = is_first_layer ? 1.0 : uintBitsToFloat(last.w);
+    bool earlier = order < last.y || (order == last.y && face_number < last.z);
+    bool behind = depth < last_depth || (depth == last_depth && earlier);
     hit = hit && window <= texelFetch(under_depth, pixel, 0).x
-        && (is_first_layer || (last.y != 0u && beyond));
-    out_peeled = uvec4(floatBitsToUint(depth), order, face_number, 0u);
-    window = min(1.0 - depth_base + depth * DEPTH_UNIT, 1.0 - 2.0 * DEPTH_UNIT);
+        && (is_first_layer || (light > 1.0 / 1024.0 && behind));
+    out_peeled = uvec4(floatBitsToUint(depth), order, face_number, floatBitsToUint(light - light * color.a));
+    window = depth_base - depth * DEPTH_UNIT;
 #endif
 #ifdef BLEND
     color.rgb = min(color.rgb, 1.0) * color.a;

@@ -1,10 +1,15 @@
 #version 330 core
 // face.frag: the depth of a face, which is the farthest of its solid's front planes.
 //
-// CUT: leave out what is above the cutaway; other faces are cut before they get here.
+// CUT:   leave out what is above the cutaway; other faces are cut before they get here.
+// PAINT: colour only, for faces that come in an order that is right by itself.
 
 #include "stage.glsl"
+#ifdef PAINT
+out vec4 out_color;
+#else
 #include "emit.glsl"
+#endif
 
 flat in vec4 v_color;
 flat in uint v_order;
@@ -20,6 +25,9 @@ uniform float lift;  // in slacks
 #endif
 
 void main() {
+#ifdef PAINT
+    out_color = v_color;
+#else
     vec2 pixel = gl_FragCoord.xy - anchor_pixel;
 #ifdef SLANTED
     float depth = min(
@@ -38,4 +46,5 @@ void main() {
     face_number = v_number;
 #endif
     emit(hit, depth, v_slope, v_color, v_order, true);
+#endif
 }

@@ -23,6 +23,8 @@ uniform vec3 remainder;
 uniform vec4 region;
 uniform float part_size;
 
+const uint ONLY_TOP = 4u;
+
 flat out vec4 v_near;  // w: the colour's red, green and blue
 flat out vec4 v_far;   // w: its alpha
 flat out vec3 v_shades;  // of the x, y and z faces; below 0 for one that is not drawn
@@ -49,15 +51,19 @@ void main() {
     box_high.z = max(min(box_high.z, cut), box_low.z);
 
     vec3 half_size = (box_high - box_low) * 0.5;
-    vec2 centre = (to_clip * vec4(box_low + half_size, 1.0)).xy;
+    if ((bits & 63u) == ONLY_TOP) half_size.z = 0.0;
+    vec2 centre = (to_clip * vec4(box_high - half_size, 1.0)).xy;
     centre = (centre - pixel_to_clip.zw) / pixel_to_clip.xy;
     vec2 reach = abs(to_pixels.xy) * half_size.x + abs(to_pixels.zw) * half_size.y
         + abs(to_pixels.xy * toward.x + to_pixels.zw * toward.y) * half_size.z + 0.01;
     vec2 first = max(ceil(centre - reach - 0.5), region.xy);
-    first += vec2(ivec2(bits >> 8 & 4095u, bits >> 20)) * part_size;
+    vec2 part = vec2(ivec2(bits >> 8 & 4095u, bits >> 20));
+    first += part * part_size;
     vec2 count = min(min(floor(centre + reach + 0.5), region.zw) - first, part_size);
     float size = max(count.x, count.y);
     bool covers = min(count.x, count.y) > 0.0;
+    // A software rasteriser shades blocks of 4x4 pixels, so the square slides to touch fewer.
+    first = max(first - (size - count) * step(part, vec2(0.0)), floor(first * 0.25) * 4.0);
     gl_PointSize = covers ? size : 1.0;
     vec2 place = covers ? first + size * 0.5 : vec2(-8.0);
     gl_Position = vec4(place * pixel_to_clip.xy + pixel_to_clip.zw, 0.0, 1.0);

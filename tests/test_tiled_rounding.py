@@ -53,7 +53,9 @@ def test_a_layer_that_is_moved_by_half_a_pixel(tmp_path):
     assert_matches_tiled(tmp_path, body, tileset(tmp_path, (64, 41)))
 
 
-@pytest.mark.parametrize(("scale", "rotation"), [(1, 0), (1, 90), (1, 180), (1.3, 0), (2, 0)])
+@pytest.mark.parametrize(
+    ("scale", "rotation"), [(1, 0), (1, 90), (1, 180), (0.7, 0), (1.3, 0), (2, 0)]
+)
 def test_flipped_objects_of_an_odd_width(tmp_path, scale, rotation):
     size = f'width="{21 * scale:g}" height="{20 * scale:g}" rotation="{rotation}"'
     objects = "".join(

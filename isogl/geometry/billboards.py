@@ -80,6 +80,8 @@ class Billboards:
     origin: Array
     zoom: Array
     """(2,) screen pixels for a unit of art space, across and down"""
+    filters: bool = True
+    """Whether pictures that are shrunk are averaged first"""
 
     def __len__(self) -> int:
         return len(self.picture)

@@ -35,6 +35,10 @@ class Cells(NamedTuple):
         cells.box[:], cells.color[:], cells.sides[:] = box, color, sides
         return cells
 
+    @classmethod
+    def joined(cls, parts: list["Cells"]) -> "Cells":
+        return cls(np.concatenate([part.records for part in parts]))
+
     @property
     def box(self) -> Array:
         return self.records[:, :6]
@@ -54,8 +58,8 @@ class Cells(NamedTuple):
 
     def faces(self) -> Faces:
         """The exposed faces, cell by cell."""
-        source, side = np.nonzero(self.sides[:, None] & (1 << np.arange(6, dtype=np.uint32)))
-        return Faces(self.box[source], side, source)
+        bits = np.unpackbits(self.sides.astype(np.uint8), bitorder="little").view(bool).nonzero()[0]
+        return Faces(self.records.take(bits >> 3, 0)[:, :6], bits & 7, bits >> 3)
 
 
 NO_CELLS = Cells(np.empty((0, 8), np.float32))

@@ -146,5 +146,7 @@ class BoxIndex:
             loose = boxes.take(self._loose, 0)[None].repeat(len(every), 0)
             prisms, places = beam.meets(loose, every).nonzero()
             found.append((prisms, self._loose[places]))
-        prisms, rows = found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))
+        prisms, rows = (
+            found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))
+        )
         return prisms, rows

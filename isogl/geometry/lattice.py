@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from isogl.space.arrays import Array, ramp
 
 _CROSSINGS_AT_ONCE = 1 << 18
 _ON_PLANE = 1e-6  # cells
+_COVER_DISTANCES = 1, 2, 3, 4, 6, 9, 13, 18, 24
+FARTHEST_COVER = _COVER_DISTANCES[-1]
 
 
 def exposed_cells(codes: Array, palette: Array | None, corner: Array, sides: int) -> Cells:
@@ -42,15 +45,49 @@ def exposed_cells(codes: Array, palette: Array | None, corner: Array, sides: int
         buried &= hidden
     shown = (filled[start:stop] > buried).reshape(-1, depth, height)
     shown[:, :: depth - 1] = shown[:, :, :: height - 1] = False
-    places = np.flatnonzero(shown) + start
+    places = shown.ravel().nonzero()[0] + start
     if not len(places):
         return NO_CELLS
-    color = flat[places] if palette is None else palette[flat[places]]
+    color = flat.take(places) if palette is None else palette.take(flat.take(places))
     around = places + np.array(list(steps.values()))[:, None]
-    exposed = ~opaque[around] if colors is None else ~opaque[around] & (colors[around] != color)
-    low = np.array(np.unravel_index(places, codes.shape)) + (corner - 1)[:, None]
-    bits = (exposed << np.array(list(steps), np.uint8)[:, None]).sum(0, dtype=np.uint8)
-    return Cells.of(np.concatenate([low, low + 1]).T, color, bits)
+    exposed = ~opaque.take(around)
+    if colors is not None:
+        exposed &= colors.take(around) != color
+    columns = np.empty((8, len(places)), np.float32)
+    rows = places // height
+    columns[0] = sheets = rows // depth
+    columns[1], columns[2] = rows - sheets * depth, places - rows * height
+    columns[:3] += (corner - 1).astype(np.float32)[:, None]
+    np.add(columns[:3], 1, out=columns[3:6])
+    bits = (exposed * np.array([[1 << side] for side in steps], np.uint8)).sum(0, np.uint8)
+    columns.view(np.uint32)[6], columns.view(np.uint32)[7] = color, bits
+    return Cells(np.ascontiguousarray(columns.T))
+
+
+def hidden_cells(places: Array, top_only: Array, opaque: Array, direction: Array) -> Array:
+    """Flags for cells that nearer ones surely hide, at any zoom.
+
+    A cube keeps its outline as it slides along the rays, so it is hidden if it comes to lie wholly
+    in opaque cells.
+
+    places: (3, n) indices into `opaque`, which reaches `FARTHEST_COVER` beyond them on the
+        viewer's side.
+    top_only: flags for cells of which no other face is exposed.
+    """
+    strides = np.array(opaque.strides)
+    flat, starts = opaque.ravel(), strides @ places
+    hidden = np.zeros(len(starts), bool)
+    for distance in _COVER_DISTANCES:
+        shift = direction * distance / np.abs(direction[:2]).max()
+        if shift[2] > FARTHEST_COVER:
+            break
+        low, high = np.floor(shift + _ON_PLANE).astype(int), np.ceil(shift - _ON_PLANE).astype(int)
+        covered = np.ones(len(starts), bool)
+        for cell in product(*map(set, zip(low.tolist(), high.tolist(), strict=True))):
+            is_opaque = flat.take(starts + strides @ cell)
+            covered &= is_opaque if cell[2] == high[2] else is_opaque | top_only
+        hidden |= covered
+    return hidden
 
 
 def merge_faces(cells: Cells) -> Cells:

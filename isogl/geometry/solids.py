@@ -22,7 +22,7 @@ KINDS = len(_CEILINGS)
 SIDES = np.concatenate([np.identity(3), -np.identity(3)])
 """Which way each of the six faces looks: +x, +y, +z, -x, -y, -z."""
 ALL_SIDES = 0b111111
-WALLS = [0, 1, 3, 4]
+TOP, WALLS = 2, [0, 1, 3, 4]
 _NO_PLANE = (0.0, 0.0, 0.0, 1.0)
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from enum import Enum
+from functools import cached_property
 from itertools import product
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,18 +12,19 @@ from isogl.geometry.billboards import Billboards
 from isogl.gl.atlas import Atlas
 from isogl.gl.board_batches import board_batches
 from isogl.gl.device import Batch, Device
-from isogl.gl.grid_batches import grid_batches
+from isogl.gl.grid_batches import GridBatches
 from isogl.gl.line_batches import line_batches
-from isogl.gl.placed_batches import PlacedBatches
 from isogl.gl.solid_batches import SolidBatches
 from isogl.gl.stage import Stage
 from isogl.gl.target import Target
+from isogl.scene.layers import billboards_of
 from isogl.scene.scene import Scene
 from isogl.shapes.base import Kind
-from isogl.shapes.label import label_billboards
-from isogl.shapes.sprite import sprite_billboards
 from isogl.space.arrays import Array, runs
 from isogl.space.boxes import Rect
+
+if TYPE_CHECKING:
+    from isogl.gl.placed_batches import PlacedBatches
 
 
 class Parts(Enum):
@@ -46,13 +48,21 @@ class Batches:
     """Turns rows into draw calls, and owns what is kept on the GPU for that."""
 
     def __init__(self, device: Device) -> None:
-        self._solids = SolidBatches(device)
-        self._placed = PlacedBatches(device)
+        self.solids = SolidBatches(device)
+        self._grids = GridBatches(device)
+        self._device = device
         self._atlas = Atlas(device.gl, device.context.largest_side)
 
+    @cached_property
+    def _placed(self) -> "PlacedBatches":
+        from isogl.gl.placed_batches import PlacedBatches
+
+        return PlacedBatches(self._device)
+
     def release(self) -> None:
-        for owner in (self._solids, self._placed, self._atlas):
-            owner.release()
+        for owner in (self.solids, self._grids, vars(self).get("_placed"), self._atlas):
+            if owner:
+                owner.release()
 
     def of(self, shot: Shot, rows: Array, parts: Parts) -> Iterator[Batch]:
         """Parts of rows, in the order given.
@@ -61,6 +71,9 @@ class Batches:
         """
         scene, stage, _, rect = shot
         table = scene.table
+        if table.has_only_solids and len(rows):
+            yield from self.solids.of(table, rows, stage, rect, blended=False)
+            return
         kinds = np.maximum(table.kind.take(rows), Kind.LINE - 1)
         for run in runs(kinds):
             kind, some = kinds[run.start], rows[run]
@@ -68,14 +81,13 @@ class Batches:
                 yield from line_batches(table, some, stage, rect)
             elif kind == Kind.GRID:
                 for row, blended in product(some.tolist(), parts.value):
-                    yield from grid_batches(scene.surface_of(row), row, stage, rect, blended)
+                    yield from self._grids.of(scene.surface_of(row), row, stage, rect, blended)
             elif kind == Kind.PLACED:
                 yield from self._placed.of(table, some, stage, parts.value)
             elif kind in (Kind.SPRITE, Kind.LABEL):
-                place = sprite_billboards if kind == Kind.SPRITE else label_billboards
-                yield from self.of_boards(shot, place(table.take(some), some, stage.view), some + 1)
+                yield from self.of_boards(shot, billboards_of(table, some, stage.view), some + 1)
             else:
-                yield from self._solids.of(table, some, stage, rect, parts is Parts.BLENDED)
+                yield from self.solids.of(table, some, stage, rect, parts is Parts.BLENDED)
 
     def of_boards(self, shot: Shot, boards: Billboards, order: Array | int) -> Iterator[Batch]:
         orders = np.broadcast_to(order, len(boards))

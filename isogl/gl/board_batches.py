@@ -51,7 +51,7 @@ def _batches(
         np.abs(to_texel[:, 0] * to_texel[:, 3] - to_texel[:, 1] * to_texel[:, 2])
         / boards.zoom.prod()
     )
-    levels = np.ceil(np.log2(density) / 2 - 0.2).clip(0, _LEVELS - 1).astype(int)
+    levels = np.ceil(np.log2(density) / 2 - 0.2).clip(0, _LEVELS - 1).astype(int) * boards.filters
     used, which = np.unique(boards.picture.astype(int) * _LEVELS + levels, return_inverse=True)
     pictures = [boards.pictures[number] for number in (used // _LEVELS).tolist()]
     places = atlas.place(pictures, (used % _LEVELS).tolist())

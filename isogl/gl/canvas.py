@@ -27,16 +27,19 @@ from isogl.space.boxes import Rect
 from isogl.space.projection import Projection
 from isogl.style import Style
 
-_SAME_PHASE = 1e-3
+_SAME_PHASE = 1e-4
 """A pan that is this near to whole pixels is taken to be by whole pixels."""
 _SLACK, _LIT_SLACK = 256, 512
 """Pixels by which the canvas outgrows the view once it pans. Lit strips are worth making wider."""
+_SMALL, _FEW = 256 * 256, 256
+"""The pixels and the solids of a frame that is always drawn whole."""
 
 
 class Layer:
-    """A target, and which of its tiles are stale."""
+    """A target, of which the named textures are kept, and which of its tiles are stale."""
 
-    def __init__(self, context: Context, size: Size) -> None:
+    def __init__(self, context: Context, size: Size, *names: str) -> None:
+        self._names = names
         self.target, self.stale = Target(context, size), StaleTiles(size)
 
     def slide(self, context: Context, size: Size, kept: Rect, x: int, y: int) -> None:
@@ -45,7 +48,7 @@ class Layer:
         if size != self.target.size:
             self.target, self.stale = Target(context, size), StaleTiles(size)
         if kept.area:
-            old[0].copy(kept, self.target, x, y)
+            old[0].copy(self._names, kept, self.target, x, y)
             self.stale.adopt(old[1], kept, x, y)
         else:
             self.stale.flags[:] = True
@@ -62,13 +65,13 @@ class Canvas:
     def __init__(self, device: Device, size: Size, style: Style) -> None:
         if max(size) > (largest := self.largest_side(device)):
             raise IsoglError(
-                f"size is {size[0]}x{size[1]} px, but this driver draws at most {largest} px a side "
-                "at a time; render and export draw larger pictures in parts"
+                f"size is {size[0]}x{size[1]} px, but this driver draws at most {largest} px a "
+                "side at a time; render and export draw larger pictures in parts"
             )
         self._device, self.size, self.style = device, size, style
         self._compositor = Compositor(device, style)
         self._slack = _LIT_SLACK if style.is_lit else _SLACK
-        self._final = Layer(device.context, size)
+        self._final = Layer(device.context, size, "color")
         self._still: Layer | None = None
         self._still_key: object = None
         self._movers = Movers()
@@ -76,6 +79,7 @@ class Canvas:
         self._version = 0
         self._projection = Projection()
         """Into the canvas's own pixels"""
+        self._aimed: Projection | None = None
         self.window = Rect(0, 0, *size)
         """The part of `texture` that is the frame"""
         self._ahead = self.window
@@ -88,6 +92,11 @@ class Canvas:
     def texture(self) -> moderngl.Texture:
         """Straight RGBA, top row first."""
         return self._final.target["color"]
+
+    @property
+    def stale(self) -> StaleTiles:
+        """The tiles of `texture` that wait to be painted."""
+        return self._final.stale
 
     def release(self) -> None:
         self._drop_still()
@@ -112,15 +121,13 @@ class Canvas:
         self._scene, self._version = weakref.ref(scene), journal.version
         if changes is None:
             self._movers = Movers()
-        x, y = (
-            mine - its for mine, its in zip(self._projection.origin, projection.origin, strict=True)
-        )
-        is_shift = max(abs(x - round(x)), abs(y - round(y))) < _SAME_PHASE
-        if changes is not None and is_shift and projection.lens == self._projection.lens:
-            self._follow(round(x), round(y))
-        else:
-            self._restart(projection)
-        if changes:
+            scene.table.index.expects_more = True
+        if changes is None or projection is not self._aimed:
+            self._turn_to(projection, keeps=changes is not None)
+        if changes and self._is_slight(scene):
+            self._movers = Movers()
+            self._final.stale.flags[:] = True
+        elif changes:
             self._note(scene, changes)
         self._keep_still_layer(scene)
 
@@ -133,11 +140,13 @@ class Canvas:
         if self._still and stale.share(self.window) > 0.15:
             stale.set(self.window, True)
             return stale.rects(self.window)
+        if stale.flags.all() and self.window == self._final.target.rect:
+            return [self.window]
         rects = stale.rects(self.window)
         return stale.rects(self._ahead) if rects and ahead and self._ahead != self.window else rects
 
     def paint(self, rect: Rect) -> None:
-        """Bring up to date a rectangle whose edges are multiples of `TILE`, or the texture's own."""
+        """Bring up to date a rectangle whose edges are multiples of `TILE`, or the texture's."""
         scene = self._scene and self._scene()
         assert scene is not None
         view, final, compositor = self._projection.view, self._final, self._compositor
@@ -155,7 +164,18 @@ class Canvas:
         self._device.context.check()
         final.stale.set(rect, False)
 
-    def _restart(self, projection: Projection) -> None:
+    def _is_slight(self, scene: Scene) -> bool:
+        """Whether a whole frame is quicker to draw than to find out what has changed in it."""
+        table = scene.table
+        return self.window.area <= _SMALL and len(table) <= _FEW and table.has_only_solids
+
+    def _turn_to(self, projection: Projection, keeps: bool) -> None:
+        self._aimed, (left, top) = projection, self._projection.origin
+        x, y = left - projection.origin[0], top - projection.origin[1]
+        is_shift = max(abs(x - round(x)), abs(y - round(y))) < _SAME_PHASE
+        if keeps and is_shift and projection.lens == self._projection.lens:
+            self._follow(round(x), round(y))
+            return
         self._projection = (
             projection.panned(*self.window[:2]) if any(self.window[:2]) else projection
         )
@@ -207,13 +227,15 @@ class Canvas:
             return
         rows = changes[0].rows if len(changes) == 1 else np.concatenate([c.rows for c in changes])
         if self._still:
+            touched = []
             # A change lists its rows' boxes twice over, and a change of no row counts as still.
-            owners = [
-                np.tile(c.rows, 2) if len(c.rows) else np.full(len(c.boxes), -1) for c in changes
-            ]
-            self._mark(
-                self._still, scene, boxes[~np.isin(np.concatenate(owners), self._movers.rows)]
-            )
+            for change in changes:
+                if not np.array_equal(change.rows, self._movers.rows):
+                    moves = np.isin(change.rows, self._movers.rows)
+                    still = np.tile(~moves, 2) if len(moves) else slice(None)
+                    touched.append(change.boxes[still])
+            if touched:
+                self._mark(self._still, scene, np.concatenate(touched))
         # Lines are drawn before all else, so they cannot go over the still layer.
         switched = self._movers.observe(rows[table.kind[rows] != Kind.LINE])
         if self._still and len(switched):
@@ -233,13 +255,14 @@ class Canvas:
 
     def _keep_still_layer(self, scene: Scene) -> None:
         """Have a still layer while there are movers, and only with depths that still hold."""
-        view = self._projection.view
-        heights = len(self._movers.rows) and self._compositor.director.heights(scene, view)
+        director, view = self._compositor.director, self._projection.view
+        heights = len(self._movers.rows) and director.heights(scene, view)
         if not heights:
             self._drop_still()
             return
         key = heights, hull_of(scene)[2] < 0
-        self._still = self._still or Layer(self._device.context, self._final.target.size)
+        size = self._final.target.size
+        self._still = self._still or Layer(self._device.context, size, "color", "order", "depth")
         if key != self._still_key:
             self._still_key = key
             self._still.stale.flags[:] = True

@@ -30,6 +30,7 @@ class Compositor:
         self._painter = Painter(device)
         self._lighting = lighting.Lighting(self._painter, style)
         self._scratch = Scratch(device.context)
+        self._background = tuple(channel / 255 for channel in style.rgba)
         self.director = Director()
         self._label_director = Director()
         self.is_flat = not (style.is_lit or style.antialias or style.pixel > 1)
@@ -76,7 +77,10 @@ class Compositor:
         copy: what to take from the still layer: `rect`, or all of it, which can be quicker.
         """
         table = scene.table
-        beam = view.beam_of(rect, table.reach(view))
+        beam, are_last = (
+            view.beam_of(rect, table.reach(view)),
+            movers[0] == len(table) - len(movers),
+        )
         movers = movers[beam.meets(table.box[movers]) & table.visible(movers, view.cut)]
         layers = Layers.of(table, movers)
         if not table.is_plain:
@@ -91,13 +95,13 @@ class Compositor:
         self._device.gl.copy_framebuffer(
             target.framebuffer(*into, "depth"), still.framebuffer(*into, "depth")
         )
-        self._painter.opaque(shot, layers, into, under=still)
+        self._painter.opaque(shot, layers, into, under=None if are_last else still)
         if not is_direct:
             has_film = self._blend(shot, layers, veils, is_first=True)
             self._finish(scene, view, target, out, rect, (0, 0), has_film, layers.labels)
 
     def marks(self, scene: Scene, view: View, rect: Rect) -> tuple[Array, Array]:
-        """What is in front at each pixel, translucent or not: (h, w) orders and (h, w, 2) surfaces."""
+        """The (h, w) orders and (h, w, 2) surfaces of what is in front, translucent or not."""
         view, rect = view.moved(-rect.left, -rect.top), Rect(0, 0, *rect.size)
         target, layers = self._scratch.at_least(rect.size), _layers_in(scene, view, rect)
         rows = np.unique(np.concatenate(layers[:3]))
@@ -155,7 +159,7 @@ class Compositor:
         layers: Layers,
         into: tuple[str, ...] | None,
     ) -> bool:
-        """Draw maps and opaque rows into the colour, and the rest into the film, if there is any."""
+        """Draw maps and opaque rows into the colour. Returns whether the rest made a film."""
         painter = self._painter
         rows = layers.solid if scene.table.is_plain else np.concatenate(layers[:3])
         stages = self.director.stages(scene, view, target.size, rect, rows)
@@ -164,6 +168,9 @@ class Compositor:
         hiding = _hiding(tiles, scene) if len(rows) else []
         veils = _veils(hiding, scene)
         into = into or (_ORDERED if veils or _may_tie(scene, layers) else ("color",))
+        is_simple = into == ("color",) and scene.table.has_only_solids and len(stages) == 1
+        if is_simple and painter.without_depth(shot, rows, self._background):
+            return False
         self._begin(shot, into, tiles)
         has_film = False
         for stage in stages:
@@ -179,7 +186,7 @@ class Compositor:
         self, shot: Shot, into: tuple[str, ...], tiles: list[Billboards] | None = None
     ) -> list[Billboards]:
         """Lay down the background and the maps. Only with maps is the colour premultiplied."""
-        red, green, blue, alpha = (channel / 255 for channel in self._style.rgba)
+        red, green, blue, alpha = self._background
         weight = alpha if shot.scene.backdrops else 1.0
         color = red * weight, green * weight, blue * weight, alpha
         self._painter.clear(shot.target, shot.rect, *into, "depth", color=color)
@@ -253,12 +260,12 @@ def _layers_in(scene: Scene, view: View, rect: Rect, only: int | None = None) ->
 def _may_tie(scene: Scene, layers: Layers) -> bool:
     """Whether a translucent face may share a plane with an opaque one."""
     kinds = scene.table.kind[layers.blended]
-    return bool(((kinds != Kind.SPRITE) & (kinds != Kind.LINE)).any())
+    return len(kinds) > 0 and bool(((kinds != Kind.SPRITE) & (kinds != Kind.LINE)).any())
 
 
 def _hiding(tiles: list[Billboards], scene: Scene) -> list[Billboards]:
     """The tiles that can be in front of a shape: floors only if something is below them."""
-    if hull_of(scene)[2] >= 0:
+    if tiles and hull_of(scene)[2] >= 0:
         tiles = [boards.take(boards.box[:, 5] > 0) for boards in tiles]
     return [boards for boards in tiles if len(boards)]
 

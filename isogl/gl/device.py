@@ -14,6 +14,7 @@ from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
 
 OVER = (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA)
+UNDER = (moderngl.ONE_MINUS_DST_ALPHA, moderngl.ONE)
 MULTIPLY = (moderngl.ZERO, moderngl.SRC_COLOR)
 _POINTS_AT_ONCE = 16384
 # Both triangles end in the fourth corner, and so take their flat attributes from the same one.

@@ -1,76 +1,148 @@
 """Draw calls for the part of a grid that is in view."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from isogl.geometry import solids
+from isogl.geometry.cache import BoundedCache
 from isogl.geometry.cells import Cells
 from isogl.gl import vertices
-from isogl.gl.device import Batch
+from isogl.gl.device import Batch, Device, Mesh
 from isogl.gl.stage import Stage
 from isogl.gl.vertices import Placement
-from isogl.shapes.surface import Surface
-from isogl.space.arrays import Array
+from isogl.shapes.surface import District, Patch, Surface
 from isogl.space.boxes import Rect
 
+CACHE_BYTES = 128 << 20
+_ENTRY_BYTES = 16 << 10
 _WIDEST_SPECK = 14
 """Pixels. A narrower cell is drawn faster as a speck than as its one or two exposed faces."""
+_WORTH_MERGING = 1 << 16
+"""Pixels. A smaller rectangle shows so little of each block that merging its faces does not pay."""
 _CELLS_AT_ONCE = 12288
+_WORTH_KEEPING = 4096
+_CROWDED = 40_000
+"""So many cells in a district cover it several times over, so most are hidden."""
 _MASKED = frozenset({"MASKED"})
+_LAYOUTS = vertices.SPECKS, vertices.ONE_ORDER, vertices.ONE_SHADING
 
 
-def grid_batches(
-    surface: Surface, row: int, stage: Stage, rect: Rect, blended: bool
-) -> Iterator[Batch]:
-    """The opaque cells, near to far by blocks; or the translucent ones, far to near."""
-    grid, view = surface.grid, stage.view
-    width = float(vertices.pixel_size(grid.cell, view)[0])
-    as_faces = width > _WIDEST_SPECK
-    placement = Placement.of_grid(grid.pos, grid.cell, stage)
-    shading = grid.shading.factors[None]
-    part = vertices.part_size(width)
-    for cells, tallest in _cells_in_view(surface, stage, rect, as_faces, blended):
-        if as_faces and not blended:
+class _Kept(NamedTuple):
+    """A district's unhidden cells on the GPU; or no mesh, if it has been drawn only once."""
+
+    state: int
+    mesh: Mesh | None = None
+    size: int = 0
+
+    def release(self) -> None:
+        if self.mesh:
+            self.mesh.release()
+
+
+class _Job:
+    """One grid in one rectangle."""
+
+    def __init__(self, surface: Surface, row: int, stage: Stage, rect: Rect, blended: bool):
+        self.surface, self.row, self.stage = surface, row, stage
+        self.rect, self.blended = rect, blended
+        self.grid = grid = surface.grid
+        view = stage.view
+        self.beam = view.beam_of(rect, 0.1).in_grid(grid.pos, grid.cell)
+        self.sides, self.cut = solids.sides_facing(view.direction), grid.local_height(view.cut)
+        self.cell_pixels = vertices.pixel_size(grid.cell, view).tolist()
+        self.as_faces = self.cell_pixels[0] > _WIDEST_SPECK and not blended
+        self.part = vertices.part_size(self.cell_pixels[0])
+
+    def patches(self, district: District) -> list[Patch]:
+        merged = self.as_faces and (self.rect.area >= _WORTH_MERGING or None)
+        return [self.surface.patch(b, self.sides, self.cut, merged) for b in district.blocks]
+
+    def batch(self, patches: list[Patch], is_inside: bool) -> Batch:
+        """For patches that come from near to far."""
+        grid, stage = self.grid, self.stage
+        if self.blended:
+            parts = [patch.translucent.far_to_near(stage.view.direction) for patch in patches[::-1]]
+        else:
+            parts = [patch.opaque for patch in patches]
+        cells = Cells.joined(parts)
+        if not is_inside:
+            cells = Cells(cells.records.compress(self.beam.meets(cells.box), 0))
+        if self.as_faces:
             faces = cells.faces()
             box = stage.local(grid.to_world(faces.box))
             faces = faces._replace(box=box.clip(-stage.lattice.reach, stage.lattice.reach))
-            yield vertices.face_batch(
-                faces, cells.color[faces.source], row + 1, shading, stage, None
-            )
-            continue
-        if vertices.pixel_size(grid.cell * (1, 1, tallest), view).max() >= part - 1:
-            cells, _ = vertices.in_parts(cells, placement.apply(cells.box), stage, rect, part)
-        buffers = [
-            (vertices.SPECKS, cells.records),
-            (vertices.ONE_ORDER, np.array([row + 1], np.uint32)),
-            (vertices.ONE_SHADING, shading.astype(np.float32)),
+            color, shading = cells.color[faces.source], grid.shading.factors[None]
+            return vertices.face_batch(faces, color, self.row + 1, shading, stage, None)
+        tallest = grid.cell * (1, 1, max(patch.tallest for patch in patches))
+        if vertices.pixel_size(tallest, stage.view).max() >= self.part - 1:
+            box = Placement.of_grid(grid.pos, grid.cell, stage).apply(cells.box)
+            cells, _ = vertices.in_parts(cells, box, stage, self.rect, self.part)
+        batch = self.specks(len(cells.records))
+        return batch._replace(vertices=[(vertices.SPECKS, cells.records), *batch.vertices])
+
+    def specks(self, count: int, mesh: Mesh | None = None) -> Batch:
+        """All of a batch but its cells."""
+        alike = [
+            (vertices.ONE_ORDER, np.array([self.row + 1], np.uint32)),
+            (vertices.ONE_SHADING, self.grid.shading.factors.astype(np.float32)),
         ]
-        features = _MASKED if blended else frozenset()
-        yield Batch("speck", len(cells.records), buffers, features, placement.uniforms(rect, part))
+        placement = Placement.of_grid(self.grid.pos, self.grid.cell, self.stage)
+        features = _MASKED if self.blended else frozenset()
+        return Batch(
+            "speck", count, alike, features, placement.uniforms(self.rect, self.part), mesh
+        )
 
 
-def _cells_in_view(
-    surface: Surface, stage: Stage, rect: Rect, merged: bool, blended: bool
-) -> Iterator[tuple[Cells, float]]:
-    """Cells in groups that are worth a draw call, each with the height of its tallest."""
-    grid, view = surface.grid, stage.view
-    beam = view.beam_of(rect, 0.1).in_grid(grid.pos, grid.cell)
-    sides, cut = solids.sides_facing(view.direction), grid.local_height(view.cut)
-    blocks, boxes = surface.blocks(beam, view.direction)
-    ordered = list(zip(blocks.tolist(), beam.holds(boxes).tolist(), strict=True))
-    group: list[Array] = []
-    count, tallest, reaches_out = 0, 0.0, False
-    for number, (block, inside) in enumerate(reversed(ordered) if blended else ordered, 1):
-        patch = surface.patch(block, sides, cut, merged)
-        cells = patch.translucent.far_to_near(view.direction) if blended else patch.opaque
-        if len(cells.records):
-            group.append(cells.records)
-            count, tallest = count + len(cells.records), max(tallest, patch.tallest)
-            reaches_out |= not inside
-        if group and (count >= _CELLS_AT_ONCE or number == len(ordered)):
-            cells = Cells(np.concatenate(group))
-            if reaches_out:
-                cells = Cells(cells.records[beam.meets(cells.box)])
-            yield cells, tallest
-            group, count, tallest, reaches_out = [], 0, 0.0, False
+class GridBatches:
+    """Turns grids into draw calls. Districts that are seen from far out are kept, for a zoom."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._kept: BoundedCache[Hashable, _Kept] = BoundedCache(CACHE_BYTES, _Kept.release)
+
+    def release(self) -> None:
+        self._kept.clear()
+
+    def of(
+        self, surface: Surface, row: int, stage: Stage, rect: Rect, blended: bool
+    ) -> Iterator[Batch]:
+        """The opaque cells, near to far by blocks; or the translucent ones, far to near."""
+        job = _Job(surface, row, stage, rect, blended)
+        districts = surface.districts(job.beam, stage.view.direction)
+        is_far = job.grid.IS_LATTICE and not (job.as_faces or blended)
+        is_far = is_far and max(job.cell_pixels) < job.part - 1
+        waiting: list[Patch] = []
+        for district in districts[::-1] if blended else districts:
+            if is_far and district.is_inside:
+                yield self._whole(job, district)
+                continue
+            patches = job.patches(district)
+            waiting = patches + waiting if blended else waiting + patches
+            if sum(patch.size for patch in waiting) >= _CELLS_AT_ONCE:
+                yield job.batch(waiting, is_inside=False)
+                waiting = []
+        if waiting:
+            yield job.batch(waiting, is_inside=False)
+
+    def _whole(self, job: _Job, district: District) -> Batch:
+        """Hidden cells are sought once a view's direction has been seen to last."""
+        direction = job.stage.view.direction / job.grid.cell
+        key = job.row, district.blocks, (direction / direction[2]).round(7).tobytes(), job.cut
+        kept, state = self._kept.get(key), job.surface.state
+        kept = kept if kept and kept.state == state else None
+        if kept and kept.mesh:
+            return job.specks(kept.size, kept.mesh)
+        patches = job.patches(district)
+        size = sum(len(patch.opaque.records) for patch in patches)
+        if size < (_WORTH_KEEPING if kept else _CROWDED):
+            self._kept.put(key, _Kept(state), _ENTRY_BYTES)
+            return job.batch(patches, is_inside=True)
+        cells = Cells.joined([patch.opaque for patch in patches])
+        records = job.grid.unhidden(cells, direction, job.cut).records
+        if not len(records):
+            records = cells.records[:1]  # a buffer cannot be empty
+        mesh = Mesh(self._device.gl, _LAYOUTS).fill([(vertices.SPECKS, records)])
+        self._kept.put(key, _Kept(state, mesh, len(records)), records.nbytes + _ENTRY_BYTES)
+        return job.specks(len(records), mesh)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from isogl.space.arrays import Array
+from isogl.space.arrays import Array, distinct
 
 _FEWEST = 8
 """Fewer movers are quicker to redraw with their surroundings than to keep a still layer for."""
@@ -21,11 +21,11 @@ class Movers:
         self._frame = 0
 
     def observe(self, changed: Array) -> Array:
-        """Note a frame's changed rows. Returns the rows that have become, or ceased to be, movers."""
+        """Note a frame's changed rows. Returns those that have become, or ceased to be, movers."""
         if len(changed) < _FEWEST and not len(self.rows):
             self._previous = _NONE
             return _NONE
-        before, changed = self.rows, np.unique(changed)
+        before, changed = self.rows, distinct(changed)
         previous, self._previous = self._previous, changed
         self._frame += 1
         if not np.array_equal(changed, self._active):

@@ -10,7 +10,7 @@ from isogl.geometry import solids
 from isogl.geometry.billboards import Billboards
 from isogl.gl.batches import Batches, Parts, Shot
 from isogl.gl.board_batches import HARD, PAINTED, SOFT, TILE_BIASES
-from isogl.gl.device import OVER, Batch, Device
+from isogl.gl.device import OVER, UNDER, Batch, Device
 from isogl.gl.target import Target
 from isogl.scene.layers import Layers, blend_order
 from isogl.shapes.base import Kind
@@ -20,6 +20,9 @@ from isogl.space.boxes import Rect
 _FAR = 1 - 2.0**-23
 """The depth of an empty pixel. Shaders give a miss the depth 1, which fails against it."""
 _LOOSE_SLACKS = 1.0
+_WORTH_SORTING = 1 << 19
+"""Pixels."""
+_NOT_INTEGERS = frozenset({"color", "film", "layer", "tangle", "depth"})
 _CLEAR = (0.0, 0.0, 0.0, 0.0)
 
 
@@ -39,7 +42,7 @@ class Painter:
         """Empty a rectangle of some of a target's textures."""
         framebuffer = target.framebuffer(*names)
         self.device.aim(framebuffer, rect, depth="1")
-        if rect == target.rect and {"color", "film", "layer", "depth"}.issuperset(names):
+        if rect == target.rect and _NOT_INTEGERS.issuperset(names):
             framebuffer.clear(color=color, depth=_FAR)
         else:
             self.device.cover("fill", color=color)
@@ -80,6 +83,20 @@ class Painter:
             else:
                 device.draw(stage, batch, features, **ties)
 
+    def without_depth(self, shot: Shot, rows: Array, background: tuple[float, ...]) -> bool:
+        """Paint a large picture of a few solids far to near, if that order alone is right.
+
+        It takes a software rasteriser half the time of the depth test. Returns whether it did.
+        """
+        scene, stage, target, rect = shot
+        if rect.area < _WORTH_SORTING or not (len(rows) and self.device.context.is_software):
+            return False
+        if batch := self._batches.solids.in_painting_order(scene.table, rows, stage):
+            self.clear(target, rect, "color", color=background)
+            self.device.aim(target.framebuffer("color"), rect)
+            self.device.draw(stage, batch, ["PAINT"])
+        return batch is not None
+
     def blended(self, shot: Shot, rows: Array, ties: bool) -> None:
         """Blend translucent rows into the film, far to near, behind and before what is opaque.
 
@@ -106,7 +123,7 @@ class Painter:
     def _peel(
         self, shot: Shot, rows: Array, features: tuple[str, ...], uniforms: dict[str, Any]
     ) -> None:
-        """Blend rows that no order gets right: each pass finds every pixel's next farthest face."""
+        """Blend rows that no order gets right: each pass finds every pixel's next nearest face."""
         device, (scene, stage, target, rect) = self.device, shot
         rect = rect.within(_pixels_of(shot, rows))
         if not rect.area:
@@ -116,19 +133,22 @@ class Painter:
         reusable = not np.isin(scene.table.kind[rows], (Kind.SPRITE, Kind.PLACED)).any()
         kept = list(self._batches.of(shot, rows, Parts.BLENDED)) if reusable else None
         last, current = "peeled", "peeling"
+        self.clear(target, rect, "tangle")
         for number in count():
             self.clear(target, rect, "layer", current, "layer_depth")
-            device.aim(target.framebuffer("layer", current, "layer_depth"), rect, depth="<")
+            device.aim(target.framebuffer("layer", current, "layer_depth"), rect, depth="<=")
             sources: dict[str, Any] = {"peeled": target[last], "under_depth": target["depth"]}
             sources["is_first_layer"] = number == 0
             with device.counter:
                 for batch in kept or self._batches.of(shot, rows, Parts.BLENDED):
                     device.draw(stage, batch, (*features, "PEEL"), **uniforms, **sources)
             if not device.counter.samples:
-                return
-            device.aim(target.framebuffer("film"), rect, blend=OVER)
+                break
+            device.aim(target.framebuffer("tangle"), rect, blend=UNDER)
             device.cover("copy", layer=target["layer"])
             last, current = current, last
+        device.aim(target.framebuffer("film"), rect, blend=OVER)
+        device.cover("copy", layer=target["tangle"])
 
     def stamp(self, shot: Shot, rows: Array, into: tuple[str, ...], write_depth: bool) -> None:
         """Draw blended rows, in the order given, as if they were opaque, for their marks."""
@@ -153,14 +173,14 @@ class Painter:
 
     def tiles(self, shot: Shot, boards: list[Billboards]) -> None:
         """Paint maps' tiles in their own order."""
-        self.device.aim(shot.target.framebuffer("color"), shot.rect, blend=OVER)
         for batch in self._tile_batches(shot, boards):
+            self.device.aim(shot.target.framebuffer("color"), shot.rect, blend=OVER)
             self.device.draw(shot.stage, batch, ["PAINT"])
 
     def tile_depths(self, shot: Shot, boards: list[Billboards]) -> None:
         """Let tiles hide shapes where they are opaque."""
-        self.device.aim(shot.target.framebuffer("depth"), shot.rect, depth="<=")
         for batch in self._tile_batches(shot, boards):
+            self.device.aim(shot.target.framebuffer("depth"), shot.rect, depth="<=")
             self.device.draw(shot.stage, batch, alphas=HARD, biases=TILE_BIASES)
 
     def tile_veils(self, shot: Shot, boards: list[Billboards]) -> None:

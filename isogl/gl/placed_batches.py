@@ -11,6 +11,7 @@ from isogl.geometry.cells import OPAQUE
 from isogl.gl import vertices
 from isogl.gl.device import Batch, Device, Layout, Mesh
 from isogl.gl.stage import Stage
+from isogl.scene.caps import Caps, is_upright, own_cuts, tilted_caps
 from isogl.scene.instances import Piece
 from isogl.scene.table import Table
 from isogl.space.arrays import Array, runs
@@ -52,14 +53,13 @@ class PlacedBatches:
         inverses = np.linalg.inv(matrices[..., :3])
         toward = inverses @ view.direction
         sides = np.concatenate([toward > 0, toward < 0], axis=1) @ (1 << np.arange(6))
-        # An upright model's cut is a level of its own, where it can be capped.
-        rise = matrices[:, 2, 2]
-        capped = (table.box[rows, 5] > view.cut) & (rise > 0) & ~matrices[:, 2, :2].any(1)
-        cuts = np.full(len(rows), np.inf)
-        cuts[capped] = ((view.cut - matrices[capped, 2, 3]) / rise[capped]).round(9)
         features = _FEATURES | {"CUT"} if view.cut < np.inf else _FEATURES
-        slots = table.asset[rows]
-        changes = np.append(False, (slots[1:] != slots[:-1]) | (cuts[1:] != cuts[:-1]))
+        slots, cuts = table.asset[rows], np.full(len(rows), np.inf)
+        for run in runs(slots) if view.cut < np.inf else ():
+            cuts[run] = own_cuts(table.assets[slots[run.start]], matrices[run], view.cut)
+        tilted = (table.box[rows, 5] > view.cut) & ~is_upright(matrices)
+        changes = (slots[1:] != slots[:-1]) | (cuts[1:] != cuts[:-1]) | tilted[:-1]
+        changes = np.append(False, changes)
         for run in runs(np.cumsum(changes)):
             seen = int(np.bitwise_or.reduce(sides[run]))
             model = self._model(table.assets[slots[run.start]], seen, cuts[run.start], parts)
@@ -81,6 +81,9 @@ class PlacedBatches:
                     instances=len(records),
                     is_loose=not (is_tidy and model.is_tidy),
                 )
+            if tilted[last := run.stop - 1]:
+                caps = tilted_caps(table.assets[slots[last]], matrices[last], view.cut)
+                yield _cap_batch(caps, rows[last], stage, parts)
 
     def _model(self, piece: Piece, sides: int, cut: float, parts: _Parts) -> _Model:
         key = piece, sides, cut, parts
@@ -109,6 +112,16 @@ class PlacedBatches:
         is_tidy = not slanted.any() and not (faces.box * 256 % 1).any()
         model = _Model(mesh, len(rows), centre, is_tidy)
         return self._models.put(key, model, corners.nbytes + 4 * rows.nbytes + 4096)
+
+
+def _cap_batch(caps: Caps, row: int, stage: Stage, parts: _Parts) -> Batch:
+    corners, color, shading = (c[np.isin(caps.color < OPAQUE, parts)] for c in caps)
+    # Each is the top of a box that reaches past it all round, and so never cuts its depth.
+    box = stage.local(np.hstack([corners.min(1) - (1, 1, 0), corners.max(1) + (1, 1, 0)]))
+    tops = solids.Faces(box, np.full(len(box), solids.TOP), np.arange(len(box)))
+    batch = vertices.face_batch(tops, color, row + 1, shading, stage, None)
+    outlines = (corners - stage.anchor).astype(np.float32)
+    return batch._replace(vertices=[(vertices.CORNERS, outlines), *batch.vertices[1:]])
 
 
 def _records(matrices: Array, inverses: Array, rows: Array, centre: Array, stage: Stage) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from isogl.geometry import solids
 from isogl.geometry.cache import BoundedCache
 from isogl.geometry.cells import Cells
+from isogl.geometry.order import paint_order
 from isogl.gl import vertices
 from isogl.gl.device import Batch, Device, Mesh
 from isogl.gl.stage import Lattice, Stage
@@ -20,6 +21,8 @@ CACHE_BYTES = 256 << 20
 _LARGEST_SPECK = 40
 """Pixels. Solids that are usually smaller are drawn faster as specks than as faces."""
 _SOLIDS_AT_ONCE = 8192
+_MOST_PAINTED = 2048
+"""More solids take longer to sort than a depth buffer takes to settle them."""
 
 
 class _Page(NamedTuple):
@@ -38,32 +41,52 @@ class SolidBatches:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._pages: BoundedCache[int, _Page] = BoundedCache(CACHE_BYTES, _release)
+        self._painting: tuple[object, Batch | None] = None, None
 
     def release(self) -> None:
         self._pages.clear()
+        self._painting = None, None
 
     def of(
         self, table: Table, rows: Array, stage: Stage, rect: Rect, blended: bool
     ) -> Iterator[Batch]:
         """Opaque rows must ascend. Blended ones are drawn in the order given."""
-        sample = table.box[rows[:: len(rows) // 64 + 1]]
-        sizes = np.sort(vertices.pixel_size(sample[:, 3:] - sample[:, :3], stage.view), axis=0)
-        width, height = sizes[len(sizes) // 2].tolist()
+        width, height = _usual_size(table, rows, stage)
         part = vertices.part_size(width)
-        if blended or max(width, height) < _LARGEST_SPECK:
-            paged = not blended and len(rows) > _SOLIDS_AT_ONCE
+        if len(rows) <= _SOLIDS_AT_ONCE and (blended or max(width, height) < _LARGEST_SPECK):
+            yield self._specks(table, rows, stage, rect, part, keep=False)
+        elif blended or max(width, height) < _LARGEST_SPECK:
+            paged = not blended
             starts = np.arange(0, len(table), PAGE)
             cuts = np.searchsorted(rows, starts[1:]) if paged else range(PAGE, len(rows), PAGE)
-            for page in np.split(rows, cuts) if len(cuts) else [rows]:
+            for page in np.split(rows, cuts):
                 if len(page):
                     keep = paged and len(page) > _SOLIDS_AT_ONCE
                     yield self._specks(table, page, stage, rect, part, keep)
         else:
             for start in range(0, len(rows), _SOLIDS_AT_ONCE):
                 some = rows[start : start + _SOLIDS_AT_ONCE]
-                yield _faces(table, some, stage) or self._specks(
+                yield _faces(table, some, stage, True) or self._specks(
                     table, some, stage, rect, 64, False
                 )
+
+    def in_painting_order(self, table: Table, rows: Array, stage: Stage) -> Batch | None:
+        """Large opaque solids as faces from far to near, if that order alone is right.
+
+        The order holds at any zoom, so the last answer is kept.
+        """
+        view = stage.view
+        if len(rows) > _MOST_PAINTED or max(_usual_size(table, rows, stage)) < _LARGEST_SPECK:
+            return None
+        stamps = tuple(table.stamps.values())
+        key = stamps, rows.tobytes(), view.direction.round(7).tobytes(), view.cut, stage.lattice
+        if key != self._painting[0]:
+            box = table.box.take(rows, 0)
+            order = paint_order(box, view, view.extents(box), np.zeros(len(box), bool))
+            is_tangled = len(order.sequence[order.tangle])
+            faces = None if is_tangled else _faces(table, rows[order.sequence], stage, False)
+            self._painting = key, faces
+        return self._painting[1]
 
     def _specks(
         self, table: Table, rows: Array, stage: Stage, rect: Rect, part: int, keep: bool
@@ -81,14 +104,17 @@ class SolidBatches:
         box, kind = table.box.take(rows, 0), table.kind.take(rows)
         box -= stage.box_anchor
         each = [(vertices.ORDERS, (rows + 1).astype(np.uint32))]
-        if kind.any():
+        if has_slants := np.count_nonzero(kind):
             each.append((vertices.WALLS, vertices.wall_records(box, kind, stage)))
         shading = table.shadings(rows).astype(np.float32)
         alike = [(vertices.ONE_SHADING, shading)] if len(shading) == 1 else []
         each += [] if alike else [(vertices.SHADINGS, shading)]
         stage.lattice.snap(box)
-        largest = np.array([(box[:, axis + 3] - box[:, axis]).max() for axis in range(3)])
-        oversize = vertices.pixel_size(largest, stage.view).max() >= part - 1
+        if len(box) < 256:
+            largest = np.maximum.reduce(box[:, 3:] - box[:, :3])
+        else:
+            largest = np.array([(box[:, axis + 3] - box[:, axis]).max() for axis in range(3)])
+        oversize = max(vertices.pixel_size(largest, stage.view).tolist()) >= part - 1
         if oversize:
             box.clip(-stage.lattice.reach, stage.lattice.reach, out=box)
             np.minimum(box[:, 5], stage.view.cut - stage.anchor[2], out=box[:, 5])
@@ -97,7 +123,7 @@ class SolidBatches:
             cells, source = vertices.in_parts(cells, box, stage, rect, part)
             each = [(layout, data.take(source, 0)) for layout, data in each]
         buffers = [(vertices.SPECKS, cells.records), *each, *alike]
-        features = vertices.SLANTED if kind.any() else frozenset()
+        features = vertices.SLANTED if has_slants else frozenset()
         batch = Batch("speck", len(cells.records), buffers, features, uniforms)
         if keep and not oversize:
             mesh = Mesh(self._device.gl, (layout for layout, _ in buffers)).fill(buffers)
@@ -107,12 +133,20 @@ class SolidBatches:
         return batch
 
 
+def _usual_size(table: Table, rows: Array, stage: Stage) -> list[float]:
+    """The median width and height on the screen, from a sample."""
+    sample = table.box.take(rows[:: len(rows) // 64 + 1], 0)
+    sizes = vertices.pixel_size(sample[:, 3:] - sample[:, :3], stage.view)
+    sizes.sort(axis=0)
+    return sizes[len(sizes) // 2].tolist()
+
+
 def _release(page: _Page) -> None:
     assert page.batch.mesh
     page.batch.mesh.release()
 
 
-def _faces(table: Table, rows: Array, stage: Stage) -> Batch | None:
+def _faces(table: Table, rows: Array, stage: Stage, near_first: bool) -> Batch | None:
     """Tessellate solids; or None if a slanted one would have to be cut, which a speck can be."""
     view, reach = stage.view, stage.lattice.reach
     exact, kind = table.box.take(rows, 0) - stage.box_anchor, table.kind.take(rows)
@@ -124,8 +158,9 @@ def _faces(table: Table, rows: Array, stage: Stage) -> Batch | None:
     faces = solids.tessellate(box, kind, view.direction)
     slants = vertices.slant_planes(faces.slants(), stage) if has_slants else None
     stage.lattice.snap(faces.box)
-    order = vertices.near_to_far(faces, slants, view)
-    faces, slants = faces.take(order), None if slants is None else slants[order]
+    if near_first:
+        order = vertices.near_to_far(faces, slants, view)
+        faces, slants = faces.take(order), None if slants is None else slants[order]
     rows = rows[faces.source]
     shading = table.shadings(rows) if len(rows) else np.ones((1, 3))
     return vertices.face_batch(faces, table.color[rows], rows + 1, shading, stage, slants)

@@ -1,5 +1,7 @@
 """Textures that are drawn into."""
 
+from collections.abc import Iterable
+
 import moderngl
 
 from isogl.errors import DriverError
@@ -14,10 +16,13 @@ _FORMATS = {  # components and moderngl type
     "surface": (2, "u4"),  # see surface.glsl
     "film": (4, "nu2"),  # translucent things; 8 bits would lose the faint ones
     "layer": (4, "nu2"),
+    "tangle": (4, "nu2"),
     "peeled": (4, "u4"),
     "peeling": (4, "u4"),
 }
 MARKED = "color", "order", "surface"
+_BAND = 64
+"""Rows that are copied at a time."""
 
 
 class Target:
@@ -29,6 +34,7 @@ class Target:
         self.rect = Rect(0, 0, *size)
         self.textures: dict[str, moderngl.Texture] = {}
         self._framebuffers: dict[tuple[str, ...], moderngl.Framebuffer] = {}
+        self._shuttle: moderngl.Buffer | None = None
 
     def __getitem__(self, name: str) -> moderngl.Texture:
         if name not in self.textures:
@@ -57,22 +63,25 @@ class Target:
             self._framebuffers[names] = framebuffer
         return self._framebuffers[names]
 
-    def copy(self, rect: Rect, to: "Target", x: int, y: int) -> None:
-        """Copy a rectangle of every texture, moved by (x, y), without leaving the GPU."""
-        buffer = self._gl.buffer(reserve=rect.area * 4)
-        for name in self.textures.keys() & {"color", "order", "depth"}:
+    def copy(self, names: Iterable[str], rect: Rect, to: "Target", x: int, y: int) -> None:
+        """Copy a rectangle of some textures, moved by (x, y), without leaving the GPU."""
+        # Kept, since fresh memory takes ten times as long to fill.
+        buffer = self._shuttle = self._shuttle or self._gl.buffer(reserve=self.size[0] * _BAND * 4)
+        bands = rect.split(self.size[0], _BAND)
+        for name in self.textures.keys() & names:
             components, dtype = _FORMATS.get(name, (1, "f4"))
             attachment = -1 if name == "depth" else 0
-            self.framebuffer(name).read_into(
-                buffer, rect.viewport, components, attachment, dtype=dtype
-            )
-            to[name].write(buffer, rect.moved(x, y).viewport)
-        buffer.release()
+            for band in bands[:: -1 if y > 0 else 1]:  # so that none is overwritten unread
+                source = self.framebuffer(name)
+                source.read_into(buffer, band.viewport, components, attachment, dtype=dtype)
+                to[name].write(buffer, band.moved(x, y).viewport)
 
     def release(self) -> None:
         self._context.home.use()  # moderngl goes back to the last framebuffer after making one
-        for resource in (*self._framebuffers.values(), *self.textures.values()):
-            resource.release()
+        for resource in (*self._framebuffers.values(), *self.textures.values(), self._shuttle):
+            if resource:
+                resource.release()
+        self._shuttle = None
         self._framebuffers.clear()
         self.textures.clear()
 

@@ -11,6 +11,7 @@ from isogl.geometry.solids import Faces
 from isogl.gl.device import Batch, Layout
 from isogl.gl.stage import OVERSCAN, Stage
 from isogl.space.arrays import Array, ramp
+from isogl.space.beam import times
 from isogl.space.boxes import Rect
 from isogl.space.view import View
 
@@ -85,7 +86,7 @@ def wall_records(box: Array, kind: Array, stage: Stage) -> Array:
 
 def pixel_size(size: Array, view: View) -> Array:
     """The width and height on the screen of boxes of (..., 3) sizes."""
-    return size @ np.abs(view.linear.T)
+    return times(size, view.spans)
 
 
 def part_size(usual_width: float) -> int:
@@ -110,7 +111,7 @@ class Placement(NamedTuple):
         return (box + self.whole_cells * 2) * (self.cell_size * 2) + self.remainder * 2
 
     def uniforms(self, rect: Rect, part: int) -> dict[str, Any]:
-        return self._asdict() | {"region": rect, "part_size": part}
+        return dict(zip(self._fields, self, strict=True), region=rect, part_size=part)
 
 
 def in_parts(cells: Cells, box: Array, stage: Stage, rect: Rect, part: int) -> tuple[Cells, Array]:

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from isogl.geometry import solids
+from isogl.scene.layers import billboards_of
 from isogl.scene.scene import Scene
 from isogl.scene.table import PAGE
 from isogl.shapes.base import Kind
-from isogl.shapes.label import label_billboards
 from isogl.shapes.line import line_strokes
-from isogl.shapes.sprite import sprite_billboards
 from isogl.space.arrays import Array, Size, as_size
 from isogl.space.boxes import enclose
 from isogl.space.projection import Projection, clean_tile_width
@@ -90,9 +89,9 @@ def _extents(scene: Scene, rows: Array, view: View, tight: bool) -> Iterator[Arr
         strokes = line_strokes(table.detail[lines], view)
         for end in (strokes.start, strokes.end):
             yield end[:, [0, 1, 0, 1]] + strokes.radius[:, None] * (-1, -1, 1, 1)
-    for pictures, place in ((Kind.SPRITE, sprite_billboards), (Kind.LABEL, label_billboards)):
+    for pictures in (Kind.SPRITE, Kind.LABEL):
         if len(own := rows[kind == pictures]):
-            yield place(table.take(own), own, view).extents()
+            yield billboards_of(table, own, view).extents()
     for row in rows[kind == Kind.GRID]:
         surface = scene.surface_of(row)
         grid = surface.grid

@@ -82,7 +82,7 @@ class Piece:
         surface = self.scene.surface_of(row)
         grid = surface.grid
         for patch in surface.everything(cut=grid.local_height(cut)):
-            cells = Cells(np.concatenate([patch.opaque.records, patch.translucent.records]))
+            cells = Cells.joined([patch.opaque, patch.translucent])
             faces = cells.faces()
             faces = faces._replace(box=grid.to_world(faces.box))
             yield _painted(faces, cells.color, grid.shading.factors[None])

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from isogl.geometry.billboards import Billboards
 from isogl.geometry.cells import OPAQUE
 from isogl.geometry.order import Order, paint_order
 from isogl.scene.table import Table
@@ -36,6 +37,15 @@ class Layers(NamedTuple):
         )
 
 
+def billboards_of(table: Table, rows: Array, view: View) -> Billboards:
+    """Some sprites, or some labels, on the screen."""
+    if table.kind[rows[0]] == Kind.SPRITE:
+        return sprite_billboards(table.take(rows), rows, view)
+    from isogl.shapes.label import label_billboards
+
+    return label_billboards(table.take(rows), rows, view)
+
+
 def blend_order(table: Table, rows: Array, view: View) -> Order:
     """Ascending blended rows, far to near. Those in the tangle must be sorted pixel by pixel."""
     kind, box = table.kind[rows], table.box[rows]
@@ -50,6 +60,6 @@ def blend_order(table: Table, rows: Array, view: View) -> Order:
         return Order(rows, slice(0, len(rows)))
     extents = view.extents(box)
     if sprite.any():
-        extents[sprite] = sprite_billboards(table.take(rows[sprite]), rows[sprite], view).extents()
+        extents[sprite] = billboards_of(table, rows[sprite], view).extents()
     sequence, tangle = paint_order(box, view, extents, whole=sprite)
     return Order(rows[sequence], tangle)

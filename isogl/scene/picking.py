@@ -9,9 +9,9 @@ import numpy as np
 
 from isogl.geometry import solids
 from isogl.geometry.order import paint_order
+from isogl.scene.layers import billboards_of
 from isogl.shapes.base import Kind
 from isogl.shapes.line import line_strokes
-from isogl.shapes.sprite import sprite_billboards
 from isogl.space.arrays import Array, dot, runs
 from isogl.space.beam import Beam
 from isogl.space.boxes import Rect
@@ -56,7 +56,9 @@ class Found(NamedTuple):
         return Found(*[column[selection] for column in self])
 
 
-def _found(ray: Array, row: Array, height: Array, normal: Array, cell: Array | None = None) -> Found:
+def _found(
+    ray: Array, row: Array, height: Array, normal: Array, cell: Array | None = None
+) -> Found:
     inner = np.zeros((len(ray), 4), np.int64)
     if cell is not None:
         inner[:, :3] = cell
@@ -163,7 +165,7 @@ def _on_sprites(
     scene: "Scene", ray: Array, row: Array, screen: Array, view: View, floor: Array, slack: float
 ) -> Found:
     """For each ray, the sprite painted last among those that are nearer than its `floor`."""
-    boards = sprite_billboards(scene.table.take(row), row, view)
+    boards = billboards_of(scene.table, row, view)
     height, on_front = boards.heights(screen[ray], view)
     height += np.where(on_front, -4 * slack, 4 * slack)
     shown = np.flatnonzero(boards.covers(screen[ray]) & (height > floor[ray]))

@@ -50,6 +50,8 @@ class Table:
         self._pixel_reach = self._tile_reach = 0.0
         self.is_plain = True
         """Whether every row so far has been an opaque solid, grid or model."""
+        self.has_only_solids = True
+        """Whether they have all been opaque solids."""
 
     def __len__(self) -> int:
         return self._count
@@ -119,8 +121,7 @@ class Table:
 
     def select(self, beam: Beam, cut: float) -> Array:
         """The visible rows, ascending, among which are all that one prism meets."""
-        hull = self.hull
-        if hull is not None and self._count > 256 and beam.holds(hull[None])[0]:
+        if self._count > 256 and self.hull is not None and beam.holds(self.hull[None])[0]:
             rows = np.arange(self._count)
         else:
             rows = self.index.rows_in(self.box[: self._count], beam)
@@ -140,6 +141,9 @@ class Table:
         slots = [self._slot(asset) for asset in rows.assets]
         self.asset[where] = slots[0] if len(slots) == 1 else np.take(slots, rows.asset)
         self.is_plain = self.is_plain and _are_plain(rows)
+        self.has_only_solids &= self.is_plain and all_within(
+            np.asarray(rows.kind), 0, Kind.LINE - 1
+        )
         self._unenclosed.append(rows.box if len(rows.box) < 64 else enclose(rows.box)[None])
         if len(self._unenclosed) > 4096:
             self._hull = self.hull

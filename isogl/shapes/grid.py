@@ -65,17 +65,41 @@ class Grid(Shape):
 
     def exposed(self, block: Array, sides: int, cut: float) -> Cells:
         """The cells in a box that have an exposed face among `sides`, with nothing above `cut`."""
-        counts = self.extent[3:]
-        counts[2] = min(counts[2], max(np.ceil(cut), 0))
-        low, high = block[:3].astype(int), np.minimum(block[3:], counts).astype(int)
-        start, stop = np.maximum(low - 1, 0), np.minimum(high + 1, counts).astype(int)
-        inner, palette = self.colors_at(tuple(map(slice, start.tolist(), stop.tolist())))
-        codes = np.zeros(high - low + 2, inner.dtype)
-        codes[tuple(map(slice, (start - low + 1).tolist(), (stop - low + 1).tolist()))] = inner
+        low, high = block.astype(int).reshape(2, 3)
+        codes, palette = self._padded(low - 1, high + 1, np.ceil(cut))
         cells = lattice.exposed_cells(codes, palette, low, sides)
         if cut < block[5]:
             np.minimum(cells.box[:, 5], cut, out=cells.box[:, 5])
         return cells
+
+    def unhidden(self, cells: Cells, direction: Array, cut: float) -> Cells:
+        """Opaque cells of a lattice, less most of those that it hides from a direction."""
+        places = np.ascontiguousarray(cells.box[:, :3].T, int)
+        reach = lattice.FARTHEST_COVER
+        low = places.min(1) - reach * (direction < 0)
+        codes, palette = self._padded(low, places.max(1) + 1 + reach * (direction > 0), cut)
+        if palette is None or palette[1:].min() < OPAQUE:
+            opaque = (codes if palette is None else palette.take(codes)) >= OPAQUE
+        else:
+            opaque = codes != 0
+        top_only = cells.sides == 1 << solids.TOP
+        hidden = lattice.hidden_cells(places - low[:, None], top_only, opaque, direction)
+        return Cells(cells.records.compress(~hidden, 0))
+
+    def _padded(self, low: Array, high: Array, cut: float) -> tuple[Array, Array | None]:
+        """`colors_at` a box, with 0 beyond the grid and for cells that reach above `cut`."""
+        counts = self.extent[3:].tolist()
+        counts[2] = min(counts[2], cut)
+        inside, within = [], []
+        for first, last, count in zip(low.tolist(), high.tolist(), counts, strict=True):
+            start = max(first, 0)
+            stop = max(int(min(last, count)), start)
+            inside.append(slice(start, stop))
+            within.append(slice(start - first, stop - first))
+        inner, palette = self.colors_at(tuple(inside))
+        codes = np.zeros(high - low, inner.dtype)
+        codes[tuple(within)] = inner
+        return codes, palette
 
     def filled(self, cells: Any) -> Array:
         codes, palette = self.colors_at(cells)

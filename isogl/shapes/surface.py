@@ -10,12 +10,14 @@ from isogl.geometry import lattice, solids
 from isogl.geometry.cache import BoundedCache
 from isogl.geometry.cells import NO_CELLS, OPAQUE, Cells
 from isogl.shapes.grid import Grid
-from isogl.space.arrays import Array
+from isogl.space.arrays import Array, runs
 from isogl.space.beam import Beam
 
 CACHE_BYTES = 256 << 20
 """For the surfaces of all the grids in one scene."""
 _ENTRY_BYTES = 600
+_DISTRICT = (4, 4, 2)
+"""Blocks along each side of a district."""
 _serial = count()
 
 PatchKey = tuple[int, int, int, float, bool]
@@ -27,6 +29,18 @@ class Patch(NamedTuple):
     opaque: Cells
     translucent: Cells
     tallest: float
+
+    @property
+    def size(self) -> int:
+        return len(self.opaque.records) + len(self.translucent.records)
+
+
+class District(NamedTuple):
+    """Neighbouring blocks that a beam meets."""
+
+    blocks: tuple[int, ...]
+    is_inside: bool
+    """Whether they lie wholly in the beam"""
 
 
 class Surface:
@@ -41,17 +55,24 @@ class Surface:
         low = np.indices(tuple(self._counts)).reshape(3, -1).T * self._block
         self._boxes = np.concatenate([low, np.minimum(low + self._block, extent[3:])], axis=1)
         self._occupied: list[Array | None] = []
-        self._name = next(_serial)
+        self._name = self.state = next(_serial)
+        """A number that no other state of any surface has had."""
+        self._districts = (low // (self._block * _DISTRICT)).astype(int)
         self._keys: dict[int, list[PatchKey]] = {}
 
     def edited(self, box: Array) -> None:
         """Forget the blocks that hold or touch a box of cells."""
-        self._occupied = []
-        first = ((box[:3] - 1) // self._block).clip(min=0).astype(int)
-        last = np.minimum(box[3:] // self._block + 1, self._counts).astype(int)
+        self._occupied, self.state = [], next(_serial)
+        low, high = box.reshape(2, 3)
+        first = np.maximum((low - 1) // self._block, 0).astype(int)
+        last = np.minimum(high // self._block + 1, self._counts).astype(int)
         _, rows, layers = self._counts.tolist()
         for x, y, z in product(*map(range, first.tolist(), last.tolist())):
-            self._forget((x * rows + y) * layers + z)
+            if (block := (x * rows + y) * layers + z) in self._keys:
+                own = self._boxes[block]
+                # A block that meets the box only along an edge shares no face with it.
+                if np.count_nonzero((own[:3] >= high) | (own[3:] <= low)) < 2:
+                    self._forget(block)
 
     def forget(self) -> None:
         for block in list(self._keys):
@@ -61,20 +82,25 @@ class Surface:
         for key in self._keys.pop(block, ()):
             self._cache.drop(key)
 
-    def blocks(self, beam: Beam, direction: Array) -> tuple[Array, Array]:
-        """The numbers and boxes of the blocks that a beam in cell units meets, near to far."""
-        blocks = np.flatnonzero(beam.meets(self._boxes))
-        places = self._boxes[blocks, :3] / self._block
-        blocks = blocks[np.argsort(places @ -np.sign(direction), kind="stable")]
-        return blocks, self._boxes[blocks]
+    def districts(self, beam: Beam, direction: Array) -> list[District]:
+        """The blocks that a beam in cell units meets, near to far, in groups of neighbours."""
+        blocks = beam.meets(self._boxes).nonzero()[0]
+        boxes, away = self._boxes.take(blocks, 0), -np.sign(direction)
+        places = self._districts.take(blocks, 0) * away
+        order = np.lexsort(((boxes[:, :3] / self._block).dot(away), *places.T))
+        labels = places.dot((1, 1 << 16, 1 << 32))[order]
+        blocks, inside = blocks[order].tolist(), beam.holds(boxes)[order].tolist()
+        return [District(tuple(blocks[run]), all(inside[run])) for run in runs(labels)]
 
-    def patch(self, block: int, sides: int, cut: float, merged: bool) -> Patch:
+    def patch(self, block: int, sides: int, cut: float, merged: bool | None) -> Patch:
         """A block's cells with an exposed face among `sides`, and with nothing above `cut`.
 
-        merged: join opaque faces into rectangles.
+        merged: join opaque faces into rectangles; or None for whichever is quicker to have.
         """
         box = self._boxes[block]
         cut = cut if cut < box[5] + 1 else np.inf
+        if merged is None:
+            merged = self._cache.get((self._name, block, sides, cut, True)) is not None
         key = self._name, block, sides, cut, merged
         if (patch := self._cache.get(key)) is not None:
             return patch

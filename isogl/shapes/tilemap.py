@@ -215,7 +215,8 @@ class TileMap(Backdrop):
         in_use = np.bincount(joined["picture"]) > 0
         joined["picture"] = (in_use.cumsum() - 1)[joined["picture"]]
         pictures = [self._art.pictures[number] for number in np.flatnonzero(in_use).tolist()]
-        return Billboards(pictures, **joined, origin=view.origin, zoom=zoom)
+        filters = bool(zoom.min() < 1)  # at its own scale, shrunk art is as crisp as in Tiled
+        return Billboards(pictures, **joined, origin=view.origin, zoom=zoom, filters=filters)
 
     def _paint(self, window: Array, zoom: float) -> Iterator[Billboards]:
         for n in self._drawn:

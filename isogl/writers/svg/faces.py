@@ -82,8 +82,9 @@ def _of_grid(scene: Scene, row: int, view: View, beam: Beam) -> Iterator[WorldFa
         painted = PaintedFaces(faces, cells.color[faces.source], grid.shading.factors)
         return _upright(painted, row, view)
 
-    blocks, _ = surface.blocks(beam.in_grid(grid.pos, grid.cell), view.direction)
-    for block in blocks[::-1].tolist():
+    districts = surface.districts(beam.in_grid(grid.pos, grid.cell), view.direction)
+    blocks = [block for district in districts for block in district.blocks]
+    for block in reversed(blocks):
         patch = surface.patch(block, sides, grid.local_height(view.cut), merged=True)
         yield faces_of(patch.opaque)
         yield faces_of(patch.translucent.far_to_near(view.direction))._replace(in_order=True)
