@@ -15,7 +15,7 @@ layout(location = 2) out uvec2 out_surface;
 #endif
 #ifdef TIES
 uniform usampler2D under_order;
-uniform float tie_weight;
+uniform float tie_weight;  // in slacks: how far apart two faces may be and still share a plane
 #endif
 #ifdef PEEL
 uniform sampler2D under_depth;
@@ -25,6 +25,8 @@ layout(location = 1) out uvec4 out_peeled;
 #endif
 
 uint face_number = 0u;  // within a model, whose faces all have one order
+uint looseness = 0u;
+const uint LOOSE = 0x80000000u;  // marks a face whose depth may be off by a rounding error
 
 vec3 normal_from(vec2 slope) {
     vec2 rise = vec2(dot(slope, to_pixels.xy), dot(slope, to_pixels.zw)) / depth_scale;
@@ -37,8 +39,9 @@ void emit(bool hit, float depth, vec2 slope, vec4 color, uint order, bool is_fac
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     float tested = depth;
 #ifdef TIES
-    bool later = order >= texelFetch(under_order, pixel, 0).x;
-    if (is_face) tested += (later ? tie_weight : -tie_weight) * slack(slope);
+    uint under = texelFetch(under_order, pixel, 0).x;
+    float margin = max(tie_weight, under >= LOOSE ? 2.0 : 0.0) * slack(slope);
+    if (is_face) tested += order >= (under & ~LOOSE) ? margin : -margin - 1.0;
 #endif
     float window = depth_base - tested * DEPTH_UNIT;
 #ifdef SLAB
@@ -59,7 +62,7 @@ void emit(bool hit, float depth, vec2 slope, vec4 color, uint order, bool is_fac
     color.rgb = min(color.rgb, 1.0) * color.a;
 #endif
 #ifdef MARKS
-    out_order = order;
+    out_order = order | looseness;
     out_surface = pack_surface(depth / depth_scale + anchor_height, normal_from(slope), is_face);
 #endif
     out_color = color;

@@ -44,6 +44,7 @@ void main() {
 #ifdef PLACED
     depth += lift * slack(v_slope);
     face_number = v_number;
+    looseness = lift == 0.0 ? 0u : LOOSE;
 #endif
     emit(hit, depth, v_slope, v_color, v_order, true);
 #endif

@@ -42,7 +42,11 @@ flat out vec3 v_planes[4];
 vec3 front_plane(vec3 plane_normal, float offset, bool own) {
     vec3 plane = depth_plane(plane_normal, offset);
     if (own) v_slope = plane.xy;
+#ifdef PLACED
     plane.z -= own ? 0.0 : slack(plane.xy);
+#else
+    plane.z -= own ? 0.0 : 1.0;
+#endif
     return dot(plane_normal, toward) > 0.0 ? plane : vec3(0.0, 0.0, ENDLESS);
 }
 
@@ -90,7 +94,7 @@ void main() {
 #else
     vec3 others = 1.0 - abs(normal);
     vec3 position = corner + outward * others * growth;
-    v_near = axis_depths(near_corner(low, high)) - others * axis_slack;
+    v_near = axis_depths(near_corner(low, high)) - others;
     v_slope = vec2(dot(wall_slopes.xy, abs(normal.xy)), dot(wall_slopes.zw, abs(normal.xy)));
 #endif
     v_color = shaded(channels(color), shade);

@@ -256,12 +256,12 @@ class Canvas:
     def _keep_still_layer(self, scene: Scene) -> None:
         """Have a still layer while there are movers, and only with depths that still hold."""
         director, view = self._compositor.director, self._projection.view
-        heights = len(self._movers.rows) and director.heights(scene, view)
-        if not heights:
+        size = self._final.target.size
+        stage = director.whole(scene, view, size) if len(self._movers.rows) else None
+        if not stage:
             self._drop_still()
             return
-        key = heights, hull_of(scene)[2] < 0
-        size = self._final.target.size
+        key = stage.heights, stage.lattice, hull_of(scene)[2] < 0
         self._still = self._still or Layer(self._device.context, size, "color", "order", "depth")
         if key != self._still_key:
             self._still_key = key

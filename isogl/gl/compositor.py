@@ -20,6 +20,8 @@ from isogl.style import Style
 _PIECE = 2048
 """Samples along a side of the largest piece that is drawn through the scratch target."""
 _ORDERED = MARKED[:2]
+_ROW_BITS = 0x7FFFFFFF
+"""Of an order; see LOOSE in emit.glsl."""
 
 
 class Compositor:
@@ -123,7 +125,7 @@ class Compositor:
             )
             for name, count in (("order", 1), ("surface", 2))
         )
-        return order.reshape(height, width), surface.reshape(height, width, 2)
+        return order.reshape(height, width) & _ROW_BITS, surface.reshape(height, width, 2)
 
     def _paint_through_scratch(self, scene: Scene, view: View, out: Target, rect: Rect) -> None:
         style = self._style

@@ -19,29 +19,25 @@ class Director:
     def __init__(self) -> None:
         self._heights: Heights | None = None
         self._lattice: Lattice | None = None
-        self._last: tuple[View, Size, bytes, Stage] | None = None
+        self._last: tuple[object, Stage | None] = None, None
 
-    def heights(self, scene: Scene, view: View) -> Heights | None:
-        """The depth range for a whole scene, or None if it is too deep for one."""
-        self._heights = depth_range(hull_of(scene), view, self._heights)
-        return self._heights
+    def whole(self, scene: Scene, view: View, size: Size) -> Stage | None:
+        """The stage for a whole scene, or None if it is too deep for one."""
+        hull = hull_of(scene)
+        if (key := (view, size, hull.tobytes())) != self._last[0]:
+            heights = self._heights = depth_range(hull, view, self._heights)
+            self._last = key, heights and self.stage(hull, view, size, Rect(0, 0, *size), heights)
+        return self._last[1]
 
     def stages(self, scene: Scene, view: View, size: Size, rect: Rect, rows: Array) -> list[Stage]:
         """Stages from far to near for the rows in a rectangle. Most scenes need only one."""
-        hull = hull_of(scene)
-        if self._last and self._last[:3] == (view, size, hull.tobytes()):
-            return [self._last[3]]
-        heights = self.heights(scene, view)
-        if heights is None:
-            self._last = None
-            found = slabs(_spans(scene, view, rect, rows), view)
-            stages = [self.stage(hull, view, size, rect, slab) for slab in found]
-            for stage in stages:
-                stage.is_slab = True
-            return stages
-        stage = self.stage(hull, view, size, Rect(0, 0, *size), heights)
-        self._last = view, size, hull.tobytes(), stage
-        return [stage]
+        if whole := self.whole(scene, view, size):
+            return [whole]
+        found = slabs(_spans(scene, view, rect, rows), view)
+        stages = [self.stage(hull_of(scene), view, size, rect, slab) for slab in found]
+        for stage in stages:
+            stage.is_slab = True
+        return stages
 
     def stage(self, hull: Array, view: View, size: Size, rect: Rect, heights: Heights) -> Stage:
         volume = view.volume(rect.grown(OVERSCAN), *heights)

@@ -71,14 +71,15 @@ class Painter:
                     device.draw(stage, batch, features if names else (), lifted=lifted)
         framebuffer = target.framebuffer(*into, "depth")
         device.aim(framebuffer, rect, depth="<=")
-        ties = {"under_order": under["order"], "tie_weight": 1.0} if under else {}
+        ties = {"under_order": under["order"], "tie_weight": 0.0} if under else {}
         features += ["TIES"] if under else []
         for batch in self._batches.of(shot, layers.solid, parts):
             if batch.is_loose:
                 # Whatever is within a rounding error of the nearest face is drawn again, in order.
-                device.draw(stage, batch, features, lift=-_LOOSE_SLACKS, **ties)
+                loose = ties | {"tie_weight": 2 * _LOOSE_SLACKS}
+                device.draw(stage, batch, features, lift=-_LOOSE_SLACKS, **loose)
                 framebuffer.depth_mask = False
-                device.draw(stage, batch, features, lift=_LOOSE_SLACKS, **ties)
+                device.draw(stage, batch, features, lift=_LOOSE_SLACKS, **loose)
                 framebuffer.depth_mask = True
             else:
                 device.draw(stage, batch, features, **ties)

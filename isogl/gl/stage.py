@@ -85,6 +85,8 @@ class Stage:
         slopes = -view.to_ground.astype(np.float32) * axis_scale[:2, None]
         pixel_slack = 2 * max(lattice.step * float(view.scale.max()), _FINEST_STEP)
         steepness = np.append(np.abs(slopes).sum(1), 0) + depth_scale / view.scale[2]
+        # Float32 holds this exactly wherever a pan takes it, so that a pan changes no depth.
+        anchor_pixel = np.round(view.project(self.anchor) / _FINEST_STEP) * _FINEST_STEP
         self.uniforms = np.concatenate(
             [
                 to_clip.ravel(),
@@ -97,7 +99,7 @@ class Stage:
                 (*axis_scale, round((high - self.anchor[2]) * depth_scale) / _DEPTH_UNITS),
                 (*np.ceil(steepness * pixel_slack + 1), pixel_slack),
                 (*(max(_GROWTH, 2 * pixel_slack) / view.scale), self._cut(view.cut)),
-                (*view.project(self.anchor), self.anchor[2] - floor, lattice.step),
+                (*anchor_pixel, self.anchor[2] - floor, lattice.step),
             ],
             dtype=np.float32,
             casting="same_kind",
