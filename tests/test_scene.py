@@ -160,3 +160,22 @@ def test_scenes_and_picks_need_no_gl_and_no_window():
         "assert not {'moderngl', 'glfw', 'PIL'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_voxels_are_edited_in_place_only_when_nobody_else_can_see_them():
+    def address(scene):
+        return scene[0].grid.ctypes.data
+
+    alone = iso.Scene([iso.Voxels(np.ones((4, 4, 4), bool))])
+    before = address(alone)
+    alone.update(0, (0, 0, 0), grid=0)
+    assert address(alone) == before
+
+    shape = iso.Voxels(np.ones((4, 4, 4), bool))
+    first, second, corner = iso.Scene([shape]), iso.Scene([shape]), shape.grid[:2, :2]
+    del shape
+    first.update(0, (0, 0, 0), grid=0)
+    assert corner.all()
+    del corner
+    second.update(0, (1, 1, 1), grid=0)
+    assert [np.argwhere(s[0].grid == 0).tolist() for s in (first, second)] == [[[0] * 3], [[1] * 3]]

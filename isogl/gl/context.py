@@ -4,7 +4,6 @@ A context is current only inside its `with` block. Calls reach whichever context
 opening a window while a headless one is current kills the process, so none is ever left so.
 """
 
-import ctypes
 import os
 import sys
 import threading
@@ -16,6 +15,7 @@ from typing import Any, ClassVar, Self
 import moderngl
 
 from isogl.errors import DriverError, IsoglError
+from isogl.gl.pacing import Pacer
 
 _VERSION = 330
 _MOST_DEVICES = 8
@@ -45,7 +45,7 @@ class Context:
         self.largest_side: int = min(
             gl.info["GL_MAX_TEXTURE_SIZE"], *gl.info["GL_MAX_VIEWPORT_DIMS"]
         )
-        self._flush = _gl_flush() if self.is_software and sys.platform == "linux" else None
+        self._pacer = Pacer() if self.is_software and sys.platform == "linux" else None
         gl.enable(moderngl.PROGRAM_POINT_SIZE)
         unbind()
 
@@ -88,8 +88,8 @@ class Context:
 
     def hand_over(self) -> None:
         """Let a software rasteriser's threads start on what has been submitted so far."""
-        if self._flush:
-            self._flush()
+        if self._pacer:
+            self._pacer.hand_over()
 
     def check(self) -> None:
         """Raise any GL error, which would otherwise pass as a wrong picture."""
@@ -103,11 +103,6 @@ def refuse_fork() -> None:
             "OpenGL does not survive a fork, and the parent process has used it; "
             'start workers with multiprocessing.get_context("spawn")'
         )
-
-
-def _gl_flush() -> Callable[[], Any] | None:
-    # moderngl has no flush.
-    return ctypes.CDLL("libGL.so.1").glFlush
 
 
 def _attempts() -> Iterator[tuple[str, moderngl.Context | Exception]]:

@@ -93,6 +93,7 @@ class Device:
         self._programs: dict[tuple[str, frozenset[str]], Program] = {}
         self._streams: dict[tuple[Layout, ...], Mesh] = {}
         self._stage: Stage | None = None
+        self._unsent = 0
         with context:
             self._stage_buffer = self.gl.buffer(reserve=Stage.BYTES, dynamic=True)
             self._stage_buffer.bind_to_uniform_block(0)
@@ -136,21 +137,28 @@ class Device:
         mesh.fill(batch.vertices)
         if batch.program == "speck":
             points = mesh.bound_to(program, None)
-            for first in range(0, batch.count, _POINTS_AT_ONCE):
-                count = min(_POINTS_AT_ONCE, batch.count - first)
+            step = batch.count // -(-batch.count // _POINTS_AT_ONCE) + 1
+            for first in range(0, batch.count, step):
+                count = min(step, batch.count - first)
                 points.render(moderngl.POINTS, count, first, batch.instances)
-                if count * batch.instances > _POINTS_AT_ONCE // 2:
-                    self.context.hand_over()
+                self._submitted(count * batch.instances)
         else:
             self._index_quads(batch.count)
             triangles = mesh.bound_to(program, self._quads)
             triangles.render(moderngl.TRIANGLES, batch.count * 6, 0, batch.instances)
+            self._submitted(2 * batch.count * batch.instances)
 
     def cover(self, name: str, features: Iterable[str] = (), **uniforms: Any) -> None:
         """Run `name.frag` on every pixel of the rectangle that is aimed at."""
         program = self._program(name, frozenset(features), covers=True)
         program.set(uniforms)
         self._stream(()).bound_to(program, None).render(moderngl.TRIANGLES, 3)
+
+    def _submitted(self, primitives: int) -> None:
+        self._unsent += primitives
+        if self._unsent >= _POINTS_AT_ONCE * 3 // 4:
+            self._unsent = 0
+            self.context.hand_over()
 
     def _program(self, name: str, features: frozenset[str], covers: bool) -> Program:
         if (name, features) not in self._programs:

@@ -8,6 +8,8 @@ import numpy as np
 
 from isogl.errors import IsoglError
 from isogl.shapes.base import Batch, Shape
+from isogl.shapes.grid import Grid
+from isogl.shapes.loans import Loan
 from isogl.shapes.surface import Surface
 from isogl.space.arrays import Array, distinct
 
@@ -21,19 +23,10 @@ class Edit(NamedTuple):
     """For each field that was assigned to, what `field[index]` was."""
 
 
-class _Loan:
-    """The base of read-only views of an array. It lives as long as any of them does."""
-
-    def __init__(self, array: Array) -> None:
-        self._array = array
-        address, _ = array.__array_interface__["data"]
-        self.__array_interface__ = array.__array_interface__ | {"data": (address, True)}
-
-
 class Entry:
     """The scene's own state of one shape.
 
-    A field is copied before its first edit, and again only while a reader still holds it.
+    A field is copied before an edit only if someone else may still hold it.
     """
 
     __slots__ = ("_is_edited", "_loans", "_numbers", "first", "shape", "surface")
@@ -45,8 +38,12 @@ class Entry:
         """The number of its first table row."""
         self.surface: Surface | None = None
         self._is_edited = False
-        self._loans: dict[str, ref[_Loan]] = {}
+        self._loans: dict[str, ref[Loan]] = {}
         self._numbers: Array | None = None
+        loan = shape.stored[shape.CELLS].base if isinstance(shape, Grid) else None
+        if isinstance(shape, Grid) and isinstance(loan, Loan) and (own := loan.claim()) is not None:
+            self.shape, self._is_edited = shape.with_stored({shape.CELLS: own}), True
+            self._loans[shape.CELLS] = ref(loan)
 
     @property
     def stop(self) -> int:
@@ -113,11 +110,11 @@ class Entry:
             ) from None
         return numbers if first is ... else distinct(numbers)
 
-    def _loan(self, name: str) -> _Loan | None:
+    def _loan(self, name: str) -> Loan | None:
         return self._loans[name]() if name in self._loans else None
 
-    def _lend(self, name: str) -> _Loan:
-        loan = _Loan(self.shape.stored[name])
+    def _lend(self, name: str) -> Loan:
+        loan = Loan(self.shape.stored[name], is_owned=True)
         self._loans[name] = ref(loan)
         return loan
 

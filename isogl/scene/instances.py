@@ -38,7 +38,7 @@ class Piece:
     _known: ClassVar["WeakValueDictionary[tuple[int, ...], Piece]"] = WeakValueDictionary()
 
     def __init__(self, shapes: list[Shape]) -> None:
-        self.scene = Scene(shapes)
+        self._shapes, self.scene = shapes, Scene(shapes)
         colors = self.scene.table.color[: len(self.scene.table)]
         self.blends = bool(((colors > CLEAR) & (colors < OPAQUE)).any())
 

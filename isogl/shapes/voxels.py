@@ -17,6 +17,7 @@ from isogl.shapes.base import Field
 from isogl.shapes.colors import Color, as_colors
 from isogl.shapes.fields import DEFAULT_SHADING
 from isogl.shapes.grid import Grid
+from isogl.shapes.loans import unowned
 from isogl.space.arrays import Array, as_array
 
 _LARGEST_INDEX = 2**24
@@ -65,7 +66,7 @@ def _grid(value: Any, name: str) -> Array:
     cells = _indices(given, name) if given.ndim == 3 else as_colors(given, name)
     if np.any(getattr(value, "mask", False)):
         cells[value.mask if given.ndim == 3 else value.mask.any(-1)] = 0
-    return cells
+    return unowned(cells)
 
 
 def _palette(value: Any, name: str) -> Array | None:
