@@ -95,7 +95,7 @@ SURVEYS = [
     (terrain, (512,), "soft"),
     (single_adds, (10_000, 100_000), "flat"),
     (glass, (10_000, 100_000), "flat"),
-    (crossing_glass, (1_000, 10_000), "flat"),
+    (crossing_glass, (100, 1_000), "flat"),
     (lines, (10_000, 100_000), "flat"),
     (trees, (10_000, 100_000), "flat"),
     (tile_map, (200, 2000), "flat"),

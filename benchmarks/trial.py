@@ -64,6 +64,7 @@ def _movers(engine: Engine, world: World, count: int, reach: float, finish, most
     homes = world.centre + rng.uniform(-1, 1, (count, 3)) * (reach, reach, 2)
     turns = rng.uniform(0, 7, (count, 1)) + np.arange(most)[:, None, None] / 10
     places = homes + np.sin(turns + (0, np.pi / 2, 0)) * (1, 1, 0)
+    milliseconds(lambda step: (engine.move(places[-step]), finish()), 4, np.inf)  # to warm up
     return milliseconds(lambda step: (engine.move(places[step]), finish()), most)
 
 

@@ -5,9 +5,15 @@
 //
 // PAINT: colour only, for a map's tiles and for labels, which have an order of their own.
 // VEIL:  only where a shape was drawn, to put a tile's soft edge back over it.
+// CUTOUT: texels are opaque or clear, and the first picture on a pixel keeps it. The depth buffer
+//        only notes which pixels are taken, so that a rasteriser skips those early.
+// HIDES: with CUTOUT, the scene's depth is in `under_depth`.
 
 #include "stage.glsl"
-#ifdef PAINT
+#ifdef HIDES
+uniform sampler2D under_depth;
+#endif
+#if defined PAINT || defined CUTOUT
 out vec4 out_color;
 #else
 #include "emit.glsl"
@@ -18,18 +24,17 @@ flat in vec4 v_slot;
 flat in vec4 v_tint;
 flat in vec4 v_near;
 flat in vec4 v_far;
-flat in float v_ceiling;
+flat in vec4 v_limits;
+flat in vec4 v_to_art;
 flat in uint v_order;
 
 uniform sampler2D atlas;
-uniform vec4 to_art;     // the pixel of art space's origin, then art units for a pixel
-uniform vec2 alphas;     // the least and the greatest alpha that is drawn
 #ifdef VEIL
 uniform usampler2D under_order;
 #endif
 
 void main() {
-    vec2 art = (gl_FragCoord.xy - to_art.xy) * to_art.zw - vec2(v_near.w, v_far.w);
+    vec2 art = (gl_FragCoord.xy - v_to_art.xy) * v_to_art.zw - vec2(v_near.w, v_far.w);
     vec2 texel = vec2(dot(v_to_texel.xy, art), dot(v_to_texel.zw, art));
     bool hit = texel.x >= 0.0 && texel.y >= 0.0 && texel.x < v_slot.z && texel.y < v_slot.w;
     vec4 color = texelFetch(atlas, ivec2(v_slot.xy) + ivec2(hit ? texel : vec2(0.0)), 0) * v_tint;
@@ -37,14 +42,23 @@ void main() {
     color.a = hit ? color.a : 0.0;
     out_color = vec4(color.rgb * color.a, color.a);
 #else
-    hit = hit && color.a >= alphas.x && color.a <= alphas.y;
+    hit = hit && color.a >= v_limits.x && color.a <= v_limits.y;
 #ifdef VEIL
     hit = hit && texelFetch(under_order, ivec2(gl_FragCoord.xy), 0).x != 0u;
 #endif
     vec3 steps = axis_steps(gl_FragCoord.xy - anchor_pixel);
     vec3 near = v_near.xyz + steps;
-    float entry = least(near), depth = min(max(entry, greatest(v_far.xyz + steps)), v_ceiling);
+    float entry = least(near), depth = min(max(entry, greatest(v_far.xyz + steps)), v_limits.z);
+#ifdef HIDES
+    float under = texelFetch(under_depth, ivec2(gl_FragCoord.xy), 0).x;
+    hit = hit && depth_base - (depth + 0.25) * DEPTH_UNIT <= under;
+#endif
+#ifdef CUTOUT
+    if (!hit) discard;
+    out_color = color;
+#else
     vec2 slope = depth == near.x ? wall_slopes.xz : depth == near.y ? wall_slopes.yw : vec2(0.0);
     emit(hit, depth, slope, color, v_order, false);
+#endif
 #endif
 }

@@ -18,13 +18,16 @@ in uint order;
 // In slacks: how far the box's front, its back, and a flat picture are moved toward the viewer.
 // They settle a picture against a face, or another kind of picture, in the same plane.
 uniform vec3 biases;
+uniform vec4 to_art;  // the pixel of art space's origin, then art units for a pixel
+uniform vec2 alphas;  // the least and the greatest alpha that is drawn
 
 flat out vec4 v_to_texel;
 flat out vec4 v_slot;
 flat out vec4 v_tint;
 flat out vec4 v_near;  // w: the corner's x
 flat out vec4 v_far;   // w: its y
-flat out float v_ceiling;
+flat out vec4 v_limits;  // the alphas, and the greatest depth
+flat out vec4 v_to_art;
 flat out uint v_order;
 
 void main() {
@@ -41,7 +44,9 @@ void main() {
     }
     v_near = vec4(near, corner.x);
     v_far = vec4(far, corner.y);
-    v_ceiling = ceiling * depth_scale;
+    v_limits = vec4(alphas, ceiling * depth_scale, 0.0);
+    v_to_art = to_art;
+    pass_on_stage();
     v_to_texel = to_texel;
     v_slot = slot;
     v_tint = channels(color) / 255.0;

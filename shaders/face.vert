@@ -62,6 +62,7 @@ flat out vec3 v_near;
 #endif
 
 void main() {
+    pass_on_stage();
     vec3 outward = sign(corner * 2.0 - low - high);
 #ifdef BLEND
     outward = vec3(0.0);  // an overlap would blend twice

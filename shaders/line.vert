@@ -17,6 +17,7 @@ flat out vec4 v_color;
 flat out uint v_order;
 
 void main() {
+    pass_on_stage();
     vec2 run = end.xy - start.xy;
     vec2 along = (length(run) > 1e-3 ? normalize(run) : vec2(1.0, 0.0)) * (radius + 0.05);
     int corner = gl_VertexID & 3;

@@ -46,6 +46,7 @@ vec4 wall(vec4 plane, vec3 side, float is_ramp) {
 #endif
 
 void main() {
+    pass_on_stage();
     vec3 box_low = (low + whole_cells) * cell_size + remainder;
     vec3 box_high = (high + whole_cells) * cell_size + remainder;
     box_high.z = max(min(box_high.z, cut), box_low.z);

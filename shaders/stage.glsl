@@ -27,6 +27,24 @@ layout(std140) uniform Stage {
     float lattice;       // positions are multiples of this, so that equal ones stay equal
 };
 
+// What every pixel needs comes through the vertex stage, since a software rasteriser reads a
+// uniform several times more slowly than a flat input.
+#ifdef VERTEX
+flat out vec4 v_wall_slopes;
+flat out vec3 v_anchor;
+
+void pass_on_stage() {
+    v_wall_slopes = wall_slopes;
+    v_anchor = vec3(anchor_pixel, depth_base);
+}
+#else
+flat in vec4 v_wall_slopes;
+flat in vec3 v_anchor;
+#define wall_slopes v_wall_slopes
+#define anchor_pixel v_anchor.xy
+#define depth_base v_anchor.z
+#endif
+
 const float DEPTH_UNIT = 1.0 / 8388608.0;
 const float ENDLESS = 1e30;
 

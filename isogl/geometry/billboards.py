@@ -101,8 +101,15 @@ class Billboards:
 
     def extents(self) -> Array:
         """(n, 4) left, top, right and bottom on the screen."""
-        corners = np.ascontiguousarray(self.outlines().transpose(1, 0, 2))
-        return np.concatenate([corners.min(0), corners.max(0)], axis=1)
+        painted = np.array([picture.painted for picture in self.pictures], float).reshape(-1, 4)
+        left, top, right, bottom = painted.T.take(self.picture, 1)
+        extents = np.empty((4, len(self)))
+        for axis, (across, down) in enumerate(self.axes.transpose(1, 2, 0)):
+            xs, ys = (left * across, right * across), (top * down, bottom * down)
+            for row, extreme in ((axis, np.minimum), (axis + 2, np.maximum)):
+                steps = self.corner[:, axis] + (extreme(*xs) + extreme(*ys))
+                extents[row] = self.origin[axis] + self.zoom[axis] * steps
+        return extents.T
 
     def inverse_axes(self) -> Array:
         """(n, 2, 2) art-space steps to texels."""

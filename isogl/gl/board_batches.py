@@ -36,7 +36,7 @@ def board_batches(
         pixels = np.ceil(extents + np.array([-0.52, -0.52, -0.48, -0.48]))
         pixels = np.minimum(np.maximum(pixels, rect[:2] * 2), rect[2:] * 2)
         shown = np.flatnonzero((pixels[:, 0] < pixels[:, 2]) & (pixels[:, 1] < pixels[:, 3]))
-        kept = boards.take(shown + first)
+        kept = boards if len(shown) == len(boards) else boards.take(shown + first)
         ceilings = kept.ceilings(extents[shown], stage.view)
         yield from _batches(kept, order[some][shown], pixels[shown], ceilings, atlas, stage)
 

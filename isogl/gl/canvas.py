@@ -11,7 +11,7 @@ import numpy as np
 
 from isogl.errors import IsoglError
 from isogl.gl import lighting
-from isogl.gl.compositor import Compositor
+from isogl.gl.compositor import STILL, Compositor
 from isogl.gl.context import Context
 from isogl.gl.device import Device
 from isogl.gl.director import hull_of
@@ -262,7 +262,7 @@ class Canvas:
             self._drop_still()
             return
         key = stage.heights, stage.lattice, hull_of(scene)[2] < 0
-        self._still = self._still or Layer(self._device.context, size, "color", "order", "depth")
+        self._still = self._still or Layer(self._device.context, size, *STILL)
         if key != self._still_key:
             self._still_key = key
             self._still.stale.flags[:] = True

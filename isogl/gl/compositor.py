@@ -20,6 +20,8 @@ from isogl.style import Style
 _PIECE = 2048
 """Samples along a side of the largest piece that is drawn through the scratch target."""
 _ORDERED = MARKED[:2]
+STILL = *_ORDERED, "finished", "depth"
+"""The textures of a still layer."""
 _ROW_BITS = 0x7FFFFFFF
 """Of an order; see LOOSE in emit.glsl."""
 
@@ -60,9 +62,13 @@ class Compositor:
         solid = layers.solid[~np.isin(layers.solid, movers, assume_unique=True)]
         (stage,) = self.director.stages(scene, view, still.size, rect, solid)
         shot = Shot(scene, stage, still, rect)
-        tiles = self._begin(shot, _ORDERED)
+        layers = self._painter.unhidden(shot, layers._replace(solid=solid))
+        tiles = tiles_in(scene, view, rect)
+        self._begin(shot, _ORDERED, tiles)
         self._painter.tile_depths(shot, _hiding(tiles, scene))
-        self._painter.opaque(shot, layers._replace(solid=solid), _ORDERED)
+        self._painter.opaque(shot, layers, _ORDERED)
+        if scene.backdrops:
+            self._finish(scene, view, still, still, rect, (0, 0), False, solid[:0], "finished")
 
     def paint_movers(
         self,
@@ -87,18 +93,23 @@ class Compositor:
         layers = Layers.of(table, movers)
         if not table.is_plain:
             layers = _layers_in(scene, view, rect)._replace(lines=movers[:0], solid=layers.solid)
-        is_direct = not (scene.backdrops or len(layers.blended) or len(layers.labels))
+        veils = _veils(tiles_in(scene, view, rect), scene)
+        is_direct = not (veils or len(layers.labels)) and table.are_cutouts(layers.blended)
         target = out if is_direct else self._scratch.at_least(out.size)
         (stage,) = self.director.stages(scene, view, target.size, rect, movers)
         shot = Shot(scene, stage, target, rect)
-        veils = _veils(tiles_in(shot), scene)
         into = _ORDERED if veils or _may_tie(scene, layers) else ("color",)
-        self._device.aim(target.framebuffer(*into, "depth"), copy)
+        source = ("finished",) if is_direct and scene.backdrops else into
+        depth = () if is_direct and not len(layers.solid) else ("depth",)
+        self._device.aim(target.framebuffer(*into, *depth), copy)
         self._device.gl.copy_framebuffer(
-            target.framebuffer(*into, "depth"), still.framebuffer(*into, "depth")
+            target.framebuffer(*into, *depth), still.framebuffer(*source, *depth)
         )
-        self._painter.opaque(shot, layers, into, under=None if are_last else still)
-        if not is_direct:
+        if len(layers.solid):
+            self._painter.opaque(shot, layers, into, under=None if are_last else still)
+        if is_direct and len(layers.blended):
+            self._painter.cutouts(shot, layers.blended, target if depth else still)
+        elif not is_direct:
             has_film = self._blend(shot, layers, veils, is_first=True)
             self._finish(scene, view, target, out, rect, (0, 0), has_film, layers.labels)
 
@@ -114,7 +125,7 @@ class Compositor:
         for number, stage in enumerate(self.director.stages(scene, view, target.size, rect, rows)):
             shot = Shot(scene, stage, target, rect)
             self._painter.clear(target, rect, *(() if number else MARKED), "depth")
-            for id, tiles in zip(scene.backdrops, tiles_in(shot), strict=True):
+            for id, tiles in zip(scene.backdrops, tiles_in(scene, view, rect), strict=True):
                 self._painter.tile_marks(shot, tiles, scene.entries[id].first, MARKED)
             self._painter.opaque(shot, layers, MARKED, parts=Parts.ALL)
             self._painter.stamp(shot, sprites, MARKED, write_depth=False)
@@ -166,35 +177,40 @@ class Compositor:
         rows = layers.solid if scene.table.is_plain else np.concatenate(layers[:3])
         stages = self.director.stages(scene, view, target.size, rect, rows)
         shot = Shot(scene, stages[0], target, rect)
-        tiles = tiles_in(shot)
+        tiles = tiles_in(scene, view, rect)
         hiding = _hiding(tiles, scene) if len(rows) else []
         veils = _veils(hiding, scene)
         into = into or (_ORDERED if veils or _may_tie(scene, layers) else ("color",))
         is_simple = into == ("color",) and scene.table.has_only_solids and len(stages) == 1
         if is_simple and painter.without_depth(shot, rows, self._background):
             return False
+        if not shot.stage.is_slab:
+            layers = painter.unhidden(shot, layers)
         self._begin(shot, into, tiles)
         has_film = False
+        are_cutouts = (
+            into == ("color",) and len(stages) == 1 and scene.table.are_cutouts(layers.blended)
+        )
         for stage in stages:
             shot = shot._replace(stage=stage)
             if stage is not stages[0]:
                 painter.clear(target, rect, "depth")
             painter.tile_depths(shot, hiding)
             painter.opaque(shot, layers, into)
-            has_film = self._blend(shot, layers, veils, stage is stages[0])
+            if len(layers.blended) and are_cutouts:
+                can_hide = hiding or len(layers.solid) or len(layers.lines)
+                painter.cutouts(shot, layers.blended, target if can_hide else None)
+            else:
+                has_film = self._blend(shot, layers, veils, stage is stages[0])
         return has_film
 
-    def _begin(
-        self, shot: Shot, into: tuple[str, ...], tiles: list[Billboards] | None = None
-    ) -> list[Billboards]:
+    def _begin(self, shot: Shot, into: tuple[str, ...], tiles: list[Billboards]) -> None:
         """Lay down the background and the maps. Only with maps is the colour premultiplied."""
         red, green, blue, alpha = self._background
         weight = alpha if shot.scene.backdrops else 1.0
         color = red * weight, green * weight, blue * weight, alpha
         self._painter.clear(shot.target, shot.rect, *into, "depth", color=color)
-        tiles = tiles_in(shot) if tiles is None else tiles
         self._painter.tiles(shot, tiles)
-        return tiles
 
     def _blend(
         self,
@@ -228,6 +244,7 @@ class Compositor:
         origin: tuple[float, float],
         has_film: bool,
         labels: Array,
+        into: str = "color",
     ) -> None:
         features = ["SUPERSAMPLE"] if self._style.antialias else []
         inputs = {"base": scratch["color"]}
@@ -240,7 +257,7 @@ class Compositor:
             self._painter.labels(Shot(scene, stage, scratch, area), labels)
             features.append("LABELS")
             inputs["labels"] = scratch["layer"]
-        self._device.aim(out.framebuffer("color"), rect)
+        self._device.aim(out.framebuffer(into), rect)
         self._device.cover(
             "finish",
             features,

@@ -3,7 +3,7 @@
 import ctypes
 from collections import deque
 
-_MOST_WAITING = 1
+_MOST_WAITING = 2
 _COMMANDS_COMPLETE, _FLUSH_COMMANDS = 0x9117, 1
 _FOREVER = ctypes.c_uint64(2**64 - 1)
 

@@ -8,21 +8,25 @@ import numpy as np
 
 from isogl.geometry import solids
 from isogl.geometry.billboards import Billboards
+from isogl.gl import occlusion
 from isogl.gl.batches import Batches, Parts, Shot
 from isogl.gl.board_batches import HARD, PAINTED, SOFT, TILE_BIASES
 from isogl.gl.device import OVER, UNDER, Batch, Device
 from isogl.gl.target import Target
 from isogl.scene.layers import Layers, blend_order
+from isogl.scene.scene import Scene
 from isogl.shapes.base import Kind
 from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
+from isogl.space.view import View
 
 _FAR = 1 - 2.0**-23
 """The depth of an empty pixel. Shaders give a miss the depth 1, which fails against it."""
 _LOOSE_SLACKS = 1.0
+_SPRITES_AT_ONCE = 1500
 _WORTH_SORTING = 1 << 19
 """Pixels."""
-_NOT_INTEGERS = frozenset({"color", "film", "layer", "tangle", "depth"})
+_NOT_INTEGERS = frozenset({"color", "film", "layer", "tangle", "depth", "layer_depth"})
 _CLEAR = (0.0, 0.0, 0.0, 0.0)
 
 
@@ -84,6 +88,17 @@ class Painter:
             else:
                 device.draw(stage, batch, features, **ties)
 
+    def unhidden(self, shot: Shot, layers: Layers) -> Layers:
+        """Less the opaque rows that a crowd of others hides. It may overwrite the depth."""
+        if not (self.device.context.is_software and occlusion.is_crowded(shot, layers.solid)):
+            return layers
+
+        def draw_depth(rows: Array) -> None:
+            self.clear(shot.target, shot.rect, "depth")
+            self.opaque(shot, layers._replace(lines=rows[:0], solid=rows), ())
+
+        return layers._replace(solid=occlusion.unhidden(shot, layers.solid, draw_depth))
+
     def without_depth(self, shot: Shot, rows: Array, background: tuple[float, ...]) -> bool:
         """Paint a large picture of a few solids far to near, if that order alone is right.
 
@@ -120,6 +135,23 @@ class Painter:
                 self.device.aim(film, rect, depth="<=", write_depth=False, blend=OVER)
                 for batch in self._batches.of(shot, part, Parts.BLENDED):
                     self.device.draw(stage, batch, features, **uniforms)
+
+    def cutouts(self, shot: Shot, rows: Array, under: Target | None) -> None:
+        """Draw sprites that have no soft pixels straight into the colour, near to far.
+
+        under: the target whose depth they go behind, if anything can hide them.
+        """
+        scene, stage, target, rect = shot
+        sequence = blend_order(scene.table, rows, stage.view).sequence[::-1]
+        self.clear(target, rect, "layer_depth")
+        self.device.aim(target.framebuffer("color", "layer_depth"), rect, depth="<")
+        features = ("CUTOUT", "HIDES") if under else ("CUTOUT",)
+        uniforms = {"under_depth": under["depth"]} if under else {}
+        # The rasteriser draws one part while the next is made.
+        for part in np.array_split(sequence, len(sequence) // _SPRITES_AT_ONCE + 1):
+            for batch in self._batches.of(shot, part, Parts.BLENDED):
+                self.device.draw(stage, batch, features, **uniforms)
+            self.device.context.hand_over()
 
     def _peel(
         self, shot: Shot, rows: Array, features: tuple[str, ...], uniforms: dict[str, Any]
@@ -219,8 +251,7 @@ def _pixels_of(shot: Shot, rows: Array) -> Rect:
     return Rect(*bounds.clip(-1e9, 1e9).astype(int).tolist())
 
 
-def tiles_in(shot: Shot) -> list[Billboards]:
-    """The tiles of each map that reach a shot's rectangle."""
-    view = shot.stage.view
-    boards = [backdrop.billboards(view, shot.rect) for backdrop in shot.scene.backdrops.values()]
+def tiles_in(scene: Scene, view: View, rect: Rect) -> list[Billboards]:
+    """The tiles of each map that reach a rectangle."""
+    boards = [backdrop.billboards(view, rect) for backdrop in scene.backdrops.values()]
     return boards if view.cut == np.inf else [b.take(solids.below(b.box, view.cut)) for b in boards]

@@ -29,9 +29,10 @@ class Program:
 
     def __init__(self, gl: moderngl.Context, name: str, features: frozenset[str], covers: bool):
         defines = "".join(f"\n#define {feature}" for feature in sorted(features))
+        files = {"VERTEX": "cover.vert" if covers else f"{name}.vert", "FRAGMENT": f"{name}.frag"}
         vertex, fragment = (
-            _source(file).replace("\n", f"{defines}\n#line 2\n", 1)
-            for file in ("cover.vert" if covers else f"{name}.vert", f"{name}.frag")
+            _source(file).replace("\n", f"{defines}\n#define {stage}\n#line 2\n", 1)
+            for stage, file in files.items()
         )
         try:
             self.gl = gl.program(vertex_shader=vertex, fragment_shader=fragment)

@@ -12,6 +12,7 @@ from isogl.space.boxes import Rect
 
 _FORMATS = {  # components and moderngl type
     "color": (4, "f1"),
+    "finished": (4, "f1"),  # the colour with straight alpha, where maps leave it premultiplied
     "order": (1, "u4"),  # the row that a pixel shows, plus 1
     "surface": (2, "u4"),  # see surface.glsl
     "film": (4, "nu2"),  # translucent things; 8 bits would lose the faint ones

@@ -15,7 +15,7 @@ from isogl.geometry.index import BoxIndex
 from isogl.scene.journal import Change, Journal
 from isogl.shapes.base import Kind, Rows, Shape
 from isogl.shapes.sprite import sprite_reach
-from isogl.space.arrays import Array, all_within, as_slice
+from isogl.space.arrays import Array, all_within, as_slice, distinct
 from isogl.space.beam import Beam
 from isogl.space.boxes import enclose
 from isogl.space.view import View
@@ -135,6 +135,13 @@ class Table:
         """Which rows paint anything below `cut`. Maps are drawn apart, and left out."""
         shown = (self.kind.take(rows) < Kind.MAP) & (self.color.take(rows) > CLEAR)
         return shown if cut == np.inf else shown & solids.below(self.box.take(rows, 0), cut)
+
+    def are_cutouts(self, rows: Array) -> bool:
+        """Whether rows are all sprites whose every pixel is opaque or clear."""
+        if not len(rows):
+            return True
+        are_sprites = ((self.kind[rows] == Kind.SPRITE) & (self.color[rows] >= OPAQUE)).all()
+        return are_sprites and not any(self.assets[s].is_soft for s in distinct(self.asset[rows]))
 
     def _write(self, where: slice | Array, rows: Rows) -> None:
         self.box[where], self.kind[where], self.color[where] = rows.box, rows.kind, rows.color
