@@ -31,9 +31,10 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, box: Array, color: Array, sides: Array | int) -> "Cells":
-        cells = cls(np.empty((len(box), 8), np.float32))
-        cells.box[:], cells.color[:], cells.sides[:] = box, color, sides
-        return cells
+        records = np.empty((len(box), 8), np.float32)
+        bits = records.view(np.uint32)
+        records[:, :6], bits[:, 6], bits[:, 7] = box, color, sides
+        return cls(records)
 
     @classmethod
     def joined(cls, parts: list["Cells"]) -> "Cells":

@@ -31,8 +31,6 @@ _SAME_PHASE = 1e-4
 """A pan that is this near to whole pixels is taken to be by whole pixels."""
 _SLACK, _LIT_SLACK = 256, 512
 """Pixels by which the canvas outgrows the view once it pans. Lit strips are worth making wider."""
-_SMALL, _FEW = 256 * 256, 256
-"""The pixels and the solids of a frame that is always drawn whole."""
 
 
 class Layer:
@@ -124,9 +122,9 @@ class Canvas:
             scene.table.index.expects_more = True
         if changes is None or projection is not self._aimed:
             self._turn_to(projection, keeps=changes is not None)
-        if changes and self._is_slight(scene):
+        if changes and self._compositor.is_slight(scene, self._projection.view, self.window):
             self._movers = Movers()
-            self._final.stale.flags[:] = True
+            self._final.stale.flags.fill(True)
         elif changes:
             self._note(scene, changes)
         self._keep_still_layer(scene)
@@ -140,7 +138,7 @@ class Canvas:
         if self._still and stale.share(self.window) > 0.15:
             stale.set(self.window, True)
             return stale.rects(self.window)
-        if stale.flags.all() and self.window == self._final.target.rect:
+        if self.window == self._final.target.rect and np.count_nonzero(stale.flags) == stale.flags.size:
             return [self.window]
         rects = stale.rects(self.window)
         return stale.rects(self._ahead) if rects and ahead and self._ahead != self.window else rects
@@ -163,11 +161,6 @@ class Canvas:
             compositor.paint_movers(scene, view, still.target, final.target, rect, movers, copy)
         self._device.context.check()
         final.stale.set(rect, False)
-
-    def _is_slight(self, scene: Scene) -> bool:
-        """Whether a whole frame is quicker to draw than to find out what has changed in it."""
-        table = scene.table
-        return self.window.area <= _SMALL and len(table) <= _FEW and table.has_only_solids
 
     def _turn_to(self, projection: Projection, keeps: bool) -> None:
         self._aimed, (left, top) = projection, self._projection.origin
@@ -255,9 +248,8 @@ class Canvas:
 
     def _keep_still_layer(self, scene: Scene) -> None:
         """Have a still layer while there are movers, and only with depths that still hold."""
-        director, view = self._compositor.director, self._projection.view
-        size = self._final.target.size
-        stage = director.whole(scene, view, size) if len(self._movers.rows) else None
+        size, has_movers = self._final.target.size, len(self._movers.rows)
+        stage = has_movers and self._compositor.director.whole(scene, self._projection.view, size)
         if not stage:
             self._drop_still()
             return

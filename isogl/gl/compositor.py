@@ -19,6 +19,7 @@ from isogl.style import Style
 
 _PIECE = 2048
 """Samples along a side of the largest piece that is drawn through the scratch target."""
+_SLIGHT_PIXELS, _SLIGHT_ROWS = 256 * 256, 256
 _ORDERED = MARKED[:2]
 STILL = *_ORDERED, "finished", "depth"
 """The textures of a still layer."""
@@ -43,8 +44,18 @@ class Compositor:
         for owner in (self._painter, self._lighting, self._scratch):
             owner.release()
 
+    def is_slight(self, scene: Scene, view: View, rect: Rect) -> bool:
+        """Whether drawing every solid is quicker than finding out which need to be drawn."""
+        table = scene.table
+        is_small = self.is_flat and rect.area <= _SLIGHT_PIXELS and 0 < len(table) <= _SLIGHT_ROWS
+        return is_small and table.has_only_solids and table.shows_all(view.cut)
+
     def paint(self, scene: Scene, view: View, out: Target, rect: Rect) -> None:
         """Draw a rectangle of `out`, whose pixels are the view's."""
+        stage = self.is_slight(scene, view, rect) and self.director.whole(scene, view, out.size)
+        if stage:
+            self._painter.every_solid(Shot(scene, stage, out, rect), self._background)
+            return
         if self.is_flat and not scene.backdrops:
             layers = _layers_in(scene, view, rect)
             if not (len(layers.blended) or len(layers.labels)):

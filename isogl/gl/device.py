@@ -133,7 +133,7 @@ class Device:
         features = batch.features.union(features, ["SLAB"] if stage.is_slab else [])
         program = self._program(batch.program, features, covers=False)
         program.set(batch.uniforms | uniforms)
-        mesh = batch.mesh or self._stream(tuple(layout for layout, _ in batch.vertices))
+        mesh = batch.mesh or self._stream(tuple([layout for layout, _ in batch.vertices]))
         mesh.fill(batch.vertices)
         if batch.program == "speck":
             points = mesh.bound_to(program, None)

@@ -88,6 +88,13 @@ class Painter:
             else:
                 device.draw(stage, batch, features, **ties)
 
+    def every_solid(self, shot: Shot, background: tuple[float, ...]) -> None:
+        """A whole picture of a few opaque solids, with the least work in Python."""
+        scene, stage, target, rect = shot
+        self.clear(target, rect, "color", "depth", color=background)
+        self.device.gl.depth_func = "<="
+        self.device.draw(stage, self._batches.solids.every(scene.table, stage, rect))
+
     def unhidden(self, shot: Shot, layers: Layers) -> Layers:
         """Less the opaque rows that a crowd of others hides. It may overwrite the depth."""
         if not (self.device.context.is_software and occlusion.is_crowded(shot, layers.solid)):

@@ -11,7 +11,7 @@ from isogl.geometry.cells import Cells
 from isogl.geometry.order import paint_order
 from isogl.gl import vertices
 from isogl.gl.device import Batch, Device, Mesh
-from isogl.gl.stage import Lattice, Stage
+from isogl.gl.stage import OVERSCAN, Lattice, Stage
 from isogl.gl.vertices import Placement
 from isogl.scene.table import PAGE, Table
 from isogl.space.arrays import Array
@@ -67,8 +67,12 @@ class SolidBatches:
             for start in range(0, len(rows), _SOLIDS_AT_ONCE):
                 some = rows[start : start + _SOLIDS_AT_ONCE]
                 yield _faces(table, some, stage, True) or self._specks(
-                    table, some, stage, rect, 64, False
+                    table, some, stage, rect, OVERSCAN, False
                 )
+
+    def every(self, table: Table, stage: Stage, rect: Rect) -> Batch:
+        """All of a small table of opaque solids."""
+        return self._specks(table, np.arange(len(table)), stage, rect, OVERSCAN, keep=False)
 
     def in_painting_order(self, table: Table, rows: Array, stage: Stage) -> Batch | None:
         """Large opaque solids as faces from far to near, if that order alone is right.
@@ -103,7 +107,7 @@ class SolidBatches:
             return page.batch._replace(uniforms=uniforms)
         box, kind = table.box.take(rows, 0), table.kind.take(rows)
         box -= stage.box_anchor
-        each = [(vertices.ORDERS, (rows + 1).astype(np.uint32))]
+        each = [(vertices.ORDERS, np.add(rows, 1, dtype=np.uint32, casting="unsafe"))]
         if has_slants := np.count_nonzero(kind):
             each.append((vertices.WALLS, vertices.wall_records(box, kind, stage)))
         shading = table.shadings(rows).astype(np.float32)
