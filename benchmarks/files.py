@@ -227,12 +227,12 @@ def readers() -> Iterator[list]:
         yield growth(name, usual, times)
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     parser = ArgumentParser(prog="python -m benchmarks.files")
     parser.add_argument(
         "--matplotlib", default=sys.executable, metavar="PYTHON", help="a Python that has it"
     )
-    python = parser.parse_args().matplotlib
+    python = parser.parse_args(arguments).matplotlib
     sizes = ["Usual size", "ms", "ms at 10 times the size", "Growth"]
     with TemporaryDirectory() as folder, chdir(folder):
         print_table(["To PNG", "Whole process", "Seconds", "Peak MB", "File MB"], races(python))

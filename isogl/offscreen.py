@@ -104,7 +104,7 @@ class Renderer:
         shape = (self._size[1], self._size[0], 4)
         if out is None:
             return np.empty(shape, np.uint8)
-        if not isinstance(out, np.ndarray) or (out.shape, out.dtype) != (shape, np.uint8):
+        if not isinstance(out, np.ndarray) or out.shape != shape or out.dtype != np.uint8:
             raise IsoglError(f"out must be a uint8 array of shape {shape}")
         if not out.flags.writeable:
             raise IsoglError("out is read-only")
@@ -126,7 +126,7 @@ class Passes(NamedTuple):
     """(h, w, 3) float32 world normals; zeros where there is nothing"""
     id: Array
     """(h, w) int64 shape ids; -1 where there is nothing"""
-    index: Array
+    index: Array  # type: ignore[assignment]  # hides tuple.index
     """(h, w) int64 element numbers, or flat C-order indices into a grid's array; else -1"""
 
 

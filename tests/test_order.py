@@ -93,7 +93,9 @@ def test_opaque_faces_are_submitted_near_to_far(monkeypatch):
     )
     heights = np.random.default_rng(0).permutation(8)
     iso.render(
-        iso.Brick([(0, 0, z) for z in heights], (2, 2, 0), "red"), SIZE, iso.Projection((120, 150), z_scale=9)
+        iso.Brick([(0, 0, z) for z in heights], (2, 2, 0), "red"),
+        SIZE,
+        iso.Projection((120, 150), z_scale=9),
     )
     corners = submitted[0].vertices[0][1]
     assert (np.diff(corners[:, 0, 2]) < 0).all() and len(corners) == 8

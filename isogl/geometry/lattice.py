@@ -175,7 +175,7 @@ def _planes_of(steps: tuple[int, ...], direction: tuple[float, ...]) -> tuple[Ar
 def cast_cubes(
     box: Array, filled: Callable[[Array], Array], origins: Array, direction: Array, start: float
 ) -> tuple[Array, Array, Array]:
-    """As `solids.cast`, on the cells in `box` that `filled` tests. Also returns the (m, 3) cells."""
+    """As `solids.cast`, on cells in `box` that `filled` tests. Also returns the (m, 3) cells."""
     near, far = box_crossings(box[None], origins, direction)
     enter = np.minimum.reduce(near, 1, initial=start)
     span, counts = (enter, np.minimum(np.maximum.reduce(far, 1), enter)), box[3:].astype(int)

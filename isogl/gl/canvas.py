@@ -138,14 +138,17 @@ class Canvas:
         if self._still and stale.share(self.window) > 0.15:
             stale.set(self.window, True)
             return stale.rects(self.window)
-        if self.window == self._final.target.rect and np.count_nonzero(stale.flags) == stale.flags.size:
+        if (
+            self.window == self._final.target.rect
+            and np.count_nonzero(stale.flags) == stale.flags.size
+        ):
             return [self.window]
         rects = stale.rects(self.window)
         return stale.rects(self._ahead) if rects and ahead and self._ahead != self.window else rects
 
     def paint(self, rect: Rect) -> None:
         """Bring up to date a rectangle whose edges are multiples of `TILE`, or the texture's."""
-        scene = self._scene and self._scene()
+        scene = self._scene() if self._scene else None
         assert scene is not None
         view, final, compositor = self._projection.view, self._final, self._compositor
         if self._still is None:

@@ -35,7 +35,8 @@ class Compositor:
         self._painter = Painter(device)
         self._lighting = lighting.Lighting(self._painter, style)
         self._scratch = Scratch(device.context)
-        self._background = tuple(channel / 255 for channel in style.rgba)
+        red, green, blue, alpha = style.rgba
+        self._background = red / 255, green / 255, blue / 255, alpha / 255
         self.director = Director()
         self._label_director = Director()
         self.is_flat = not (style.is_lit or style.antialias or style.pixel > 1)

@@ -64,15 +64,17 @@ class Mesh:
         return self._bindings[program]
 
     def release(self) -> None:
-        for resource in (*self._bindings.values(), *self._buffers.values()):
-            resource.release()
+        for binding in self._bindings.values():
+            binding.release()
+        for buffer in self._buffers.values():
+            buffer.release()
 
 
 class Batch(NamedTuple):
     """One draw call: points for the "speck" program, and quads for the others."""
 
     program: str
-    count: int
+    size: int
     vertices: Vertices
     """Uploaded for each draw"""
     features: frozenset[str] = frozenset()
@@ -125,7 +127,7 @@ class Device:
     def draw(
         self, stage: Stage, batch: Batch, features: Iterable[str] = (), **uniforms: Any
     ) -> None:
-        if not batch.count:
+        if not batch.size:
             return
         if stage is not self._stage:
             self._stage = stage
@@ -137,16 +139,16 @@ class Device:
         mesh.fill(batch.vertices)
         if batch.program == "speck":
             points = mesh.bound_to(program, None)
-            step = batch.count // -(-batch.count // _POINTS_AT_ONCE) + 1
-            for first in range(0, batch.count, step):
-                count = min(step, batch.count - first)
+            step = batch.size // -(-batch.size // _POINTS_AT_ONCE) + 1
+            for first in range(0, batch.size, step):
+                count = min(step, batch.size - first)
                 points.render(moderngl.POINTS, count, first, batch.instances)
                 self._submitted(count * batch.instances)
         else:
-            self._index_quads(batch.count)
+            self._index_quads(batch.size)
             triangles = mesh.bound_to(program, self._quads)
-            triangles.render(moderngl.TRIANGLES, batch.count * 6, 0, batch.instances)
-            self._submitted(2 * batch.count * batch.instances)
+            triangles.render(moderngl.TRIANGLES, batch.size * 6, 0, batch.instances)
+            self._submitted(2 * batch.size * batch.instances)
 
     def cover(self, name: str, features: Iterable[str] = (), **uniforms: Any) -> None:
         """Run `name.frag` on every pixel of the rectangle that is aimed at."""

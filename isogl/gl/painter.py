@@ -20,6 +20,8 @@ from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
 from isogl.space.view import View
 
+Rgba = tuple[float, float, float, float]
+
 _FAR = 1 - 2.0**-23
 """The depth of an empty pixel. Shaders give a miss the depth 1, which fails against it."""
 _LOOSE_SLACKS = 1.0
@@ -40,9 +42,7 @@ class Painter:
     def release(self) -> None:
         self._batches.release()
 
-    def clear(
-        self, target: Target, rect: Rect, *names: str, color: tuple[float, ...] = _CLEAR
-    ) -> None:
+    def clear(self, target: Target, rect: Rect, *names: str, color: Rgba = _CLEAR) -> None:
         """Empty a rectangle of some of a target's textures."""
         framebuffer = target.framebuffer(*names)
         self.device.aim(framebuffer, rect, depth="1")
@@ -88,7 +88,7 @@ class Painter:
             else:
                 device.draw(stage, batch, features, **ties)
 
-    def every_solid(self, shot: Shot, background: tuple[float, ...]) -> None:
+    def every_solid(self, shot: Shot, background: Rgba) -> None:
         """A whole picture of a few opaque solids, with the least work in Python."""
         scene, stage, target, rect = shot
         self.clear(target, rect, "color", "depth", color=background)
@@ -106,7 +106,7 @@ class Painter:
 
         return layers._replace(solid=occlusion.unhidden(shot, layers.solid, draw_depth))
 
-    def without_depth(self, shot: Shot, rows: Array, background: tuple[float, ...]) -> bool:
+    def without_depth(self, shot: Shot, rows: Array, background: Rgba) -> bool:
         """Paint a large picture of a few solids far to near, if that order alone is right.
 
         It takes a software rasteriser half the time of the depth test. Returns whether it did.

@@ -27,7 +27,7 @@ _Parts = tuple[bool, ...]
 
 class _Model(NamedTuple):
     mesh: Mesh
-    count: int
+    size: int
     centre: Array
     """The mesh's origin in the model's space"""
     is_tidy: bool
@@ -63,8 +63,8 @@ class PlacedBatches:
         for run in runs(np.cumsum(changes)):
             seen = int(np.bitwise_or.reduce(sides[run]))
             model = self._model(table.assets[slots[run.start]], seen, cuts[run.start], parts)
-            step = max(_FACES_AT_ONCE // max(model.count, 1), 1)
-            for start in range(run.start, run.stop if model.count else 0, step):
+            step = max(_FACES_AT_ONCE // max(model.size, 1), 1)
+            for start in range(run.start, run.stop if model.size else 0, step):
                 some = slice(start, min(start + step, run.stop))
                 linear = matrices[some, :, :3]
                 is_tidy = (linear == linear.round()).all() and np.count_nonzero(
@@ -73,7 +73,7 @@ class PlacedBatches:
                 records = _records(matrices[some], inverses[some], rows[some], model.centre, stage)
                 yield Batch(
                     "face",
-                    model.count,
+                    model.size,
                     [(_INSTANCES, records)],
                     features,
                     {"lift": 0.0},

@@ -68,7 +68,7 @@ def _cover(flags: Array, x: int, y: int) -> list[Rect]:
     count = np.count_nonzero(flags)
     if count in (0, flags.size):
         return [Rect(x, y, x + flags.shape[1], y + flags.shape[0])] if count else []
-    rows, columns = flags.any(1).nonzero()[0].tolist(), flags.any(0).nonzero()[0].tolist()
+    rows, columns = (np.flatnonzero(flags.any(axis)).tolist() for axis in (1, 0))
     whole = Rect(columns[0], rows[0], columns[-1] + 1, rows[-1] + 1)
     flags = flags[whole.top : whole.bottom, whole.left : whole.right]
     whole = whole.moved(x, y)

@@ -18,7 +18,7 @@ LARGEST_PICTURE = 8192
 def as_pixels(image: Any, name: str = "image") -> Array:
     """(h, w, 4) uint8 straight RGBA from a path, an open file, a Pillow image or an array."""
     if isinstance(image, str | os.PathLike) or hasattr(image, "read"):
-        from PIL import Image
+        from PIL import Image, UnidentifiedImageError
 
         try:
             quiet = warnings.catch_warnings(
@@ -28,7 +28,7 @@ def as_pixels(image: Any, name: str = "image") -> Array:
                 return as_pixels(opened, name)
         except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
             cause = getattr(error, "strerror", None) or error
-            cause = "not an image" if isinstance(error, Image.UnidentifiedImageError) else cause
+            cause = "not an image" if isinstance(error, UnidentifiedImageError) else cause
             subject = "the image" if hasattr(image, "read") else image
             raise IsoglError(f"{name}: cannot read {subject}: {cause}") from error
     if hasattr(image, "convert"):
