@@ -8,6 +8,8 @@ from random_scenes import SIZE
 
 import isogl as iso
 
+pytestmark = pytest.mark.usefixtures("nothing_is_slight")
+
 SEEDS = range(12)
 # Small tiles are drawn as specks, and large ones as faces.
 TILES = (9, 26, 70)

@@ -10,6 +10,8 @@ import isogl as iso
 from isogl.geometry.order import overlapping_pairs, paint_order
 from isogl.gl.device import Device
 
+pytestmark = pytest.mark.usefixtures("nothing_is_slight")
+
 
 def apart(rng, count):
     """Boxes of very mixed sizes that do not cross."""
@@ -37,7 +39,6 @@ def wrong_without_depth_test(monkeypatch, boxes, order, projection):
     def aim(self, *args, **state):
         real_aim(self, *args, **state | {"depth": None})
 
-    image = np.zeros((SIZE[1], SIZE[0], 4), np.uint8)
     with monkeypatch.context() as patch:
         patch.setattr(Device, "aim", aim)
         patch.setattr("isogl.gl.solid_batches._LARGEST_SPECK", 0)

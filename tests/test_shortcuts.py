@@ -7,7 +7,7 @@ from oracle import Oracle
 from random_scenes import SIZE
 
 import isogl as iso
-from isogl.gl import compositor, grid_batches, occlusion, painter
+from isogl.gl import grid_batches, occlusion, painter
 from isogl.gl.device import Device
 from isogl.scene.table import Table
 
@@ -25,11 +25,6 @@ def draws(monkeypatch):
 
     monkeypatch.setattr(Device, "draw", spy)
     return seen
-
-
-@pytest.fixture
-def nothing_is_slight(monkeypatch):
-    monkeypatch.setattr(compositor, "_SLIGHT_ROWS", 0)
 
 
 @pytest.mark.parametrize("is_slight", [True, False])
