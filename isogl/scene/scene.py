@@ -109,7 +109,7 @@ class Scene:
             self._grid_edited(id, entry, shape, index, edit)
         elif isinstance(shape, Batch) and fields:
             self._rewrite(entry, entry.elements(... if edit.replaced else index))
-        elif fields:
+        elif fields and not self._map_edited(id, entry, index, edit):
             self._rewrite(entry, np.array([0]))
             self._adopt(id, entry)
 
@@ -193,6 +193,18 @@ class Scene:
         elif isinstance(entry.shape, Backdrop):
             self.backdrops[id] = entry.shape
             self.table.journal.record_everything()
+
+    def _map_edited(self, id: int, entry: Entry, index: Any, edit: Edit) -> bool:
+        """Note a small change within a map's box. Returns whether that is what the edit was."""
+        new = entry.shape
+        if not isinstance(new, Backdrop):
+            return False
+        boxes = new.changed_boxes(self.backdrops[id], index, edit.before)
+        if boxes is None or (new.rows(slice(1)).box != self.table.box[entry.first]).any():
+            return False
+        self.backdrops[id] = new
+        self.table.journal.record(Change(boxes))
+        return True
 
     def _grid_edited(self, id: int, entry: Entry, grid: Grid, index: Any, edit: Edit) -> None:
         assert entry.surface

@@ -1,6 +1,6 @@
 """What the renderer and the picker ask of a map of painted tiles."""
 
-from typing import Any
+from typing import Any, Self
 
 from isogl.geometry.billboards import Billboards
 from isogl.shapes.base import Shape
@@ -26,6 +26,14 @@ class Backdrop(Shape):
 
     def screen_extent(self, view: View) -> Array:
         """Left, top, right and bottom of all that it paints."""
+        raise NotImplementedError
+
+    def changed_boxes(self, old: Self, index: Any, before: dict[str, Array]) -> Array | None:
+        """(n, 6) flat world boxes that cover on the screen all that an update has changed.
+
+        before: what `field[index]` was, for each field that was assigned to in place.
+        Returns None where it is better to draw everything.
+        """
         raise NotImplementedError
 
     def describe(self, tag: int, place: Array) -> tuple[Any, tuple[int, int, int], Any]:

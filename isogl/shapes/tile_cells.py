@@ -29,6 +29,7 @@ class CellLayout(Layout):
         self._width, self._height = size
         self._chunks = np.array(layer.chunks, np.int64).reshape(-1, 2)
         self.count = len(self._chunks) * self._width * self._height
+        self._coarsest_step = power_of_two(math.sqrt(self.count / _MANY_CELLS))
         self._most = np.full(5, -np.inf)
         """The greatest of `art.most` among its tiles."""
         self._bounds = np.full(12, -np.inf)
@@ -79,12 +80,21 @@ class CellLayout(Layout):
     def extent(self, entries: Array) -> Array | None:
         return (self if self._is_tight else self.filled(entries))._extent
 
+    def windows(self, places: Array, used: Array) -> Array:
+        filled = used & GID_MASK != 0
+        used, (across, down) = used[filled], self._half_steps(places[filled])
+        most = self.art.most[8 * self.art.find(used) + (used >> FLIP_SHIFT), :4]
+        # Where the layer is thinned out, the tiles that remain are enlarged.
+        step = np.gcd(np.gcd(*diamond_cells(across, down)), self._coarsest_step)
+        reach = np.maximum(most, most * step[:, None]) * (-1, -1, 1, 1)
+        top = np.column_stack(self._top_corners(across, down)) + self._offset
+        return (reach + np.tile(top, 2))[np.isfinite(most[:, 0])]
+
     def boards(self, entries: Array, looks: Array, window: Array, zoom: float) -> Billboards | None:
         if self.hull is None:
             return None
         art = self.art
-        needed = min(_FINEST_TILE / (zoom * art.cell[0]), math.sqrt(self.count / _MANY_CELLS))
-        step = power_of_two(needed)
+        step = min(power_of_two(_FINEST_TILE / (zoom * art.cell[0])), self._coarsest_step)
         places, across, down = self._near(entries, window, step)
         if not len(places):
             return None

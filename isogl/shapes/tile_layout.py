@@ -17,6 +17,7 @@ from isogl.shapes.tile_art import TileArt, leaning
 from isogl.shapes.tiles import FLIP_SHIFT, GID_MASK, ImageLayer, Layer, ObjectLayer
 from isogl.space.arrays import Array
 from isogl.space.boxes import enclose
+from isogl.space.grids import DiamondGrid
 
 _FINEST_REPEAT = 1 / 16
 """Zoomed out further than this, a repeating image is enlarged."""
@@ -50,6 +51,10 @@ class Layout(ABC):
     def extent(self, entries: Array) -> Array | None:
         """The window that holds all that it ever paints, if that is anything."""
         return self._extent
+
+    def windows(self, places: Array, used: Array) -> Array | None:
+        """(n, 4) windows that hold all that the entries `used` at places ever paint, if any do."""
+        return None
 
     def _raise(self, box: Array) -> None:
         """Move standing boxes up or down with the layer. Floor stays floor, and none sinks."""
@@ -123,6 +128,9 @@ class ObjectLayout(Layout):
         seen = reaching(self._extents, window)
         return self._boards.take(seen[self._look[seen] == looks[self._tile[seen]]])
 
+    def windows(self, places: Array, used: Array) -> Array:
+        return self._extents[np.isin(self._boards.tag, places)]
+
     def locate(self, place: int, entry: int, point: Array) -> tuple[int, int, int]:
         box = self._boards.box[self._boards.tag.searchsorted(place)]
         x, y = np.floor((box[:2] + box[3:5]) / 2).astype(int).tolist()
@@ -182,6 +190,14 @@ def reaching(extents: Array, window: Array) -> Array:
     left, top, right, bottom = window.tolist()
     across = (extents[:, 0] < right + 1) & (extents[:, 2] > left - 1)
     return np.flatnonzero(across & (extents[:, 1] < bottom + 1) & (extents[:, 3] > top - 1))
+
+
+def ground_boxes(windows: Array, grid: DiamondGrid) -> Array:
+    """(n, 6) flat world squares whose extents hold (n, 4) windows, however those are rounded."""
+    low, high = windows[:, :2] - 1, windows[:, 2:] + 1
+    middle = (low + high) / 2 @ grid.projection.view.to_ground.T
+    half = ((high - low) / (grid.tile_w, grid.tile_h)).max(1, keepdims=True) / 2
+    return np.column_stack([middle - half, 0 * half, middle + half, 0 * half])
 
 
 def whole_pixels(pixels: Array) -> Array:

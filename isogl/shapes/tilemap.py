@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from reprlib import repr as brief
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +17,7 @@ from isogl.shapes.backdrop import Backdrop
 from isogl.shapes.base import Field, Kind, Rows
 from isogl.shapes.tile_art import TileArt
 from isogl.shapes.tile_cells import CellLayout
-from isogl.shapes.tile_layout import ImageLayout, Layout, ObjectLayout
+from isogl.shapes.tile_layout import ImageLayout, Layout, ObjectLayout, ground_boxes
 from isogl.shapes.tiles import (
     FARTHEST_CELL,
     GID_MASK,
@@ -46,6 +46,10 @@ MOST_CELLS = 2**26
 MOST_LAYERS = 10_000
 
 _STRUCTURE = "tileset", "layers", "grid"
+_MOST_CHANGED = 4096
+"""More changed entries than this are not worth telling apart from the whole map."""
+_MOST_SEARCHED = 2**18
+"""In a map of more entries, finding the animated ones takes longer than drawing the view."""
 
 
 def _entries(value: Any, name: str) -> Array:
@@ -183,12 +187,16 @@ class TileMap(Backdrop):
             layouts = [layout.filled(self._share(n)) for n, layout in enumerate(layouts)]
         else:
             changed = _flat_places(self.tiles.shape, index)
-            owners = np.searchsorted(self._starts, changed, "right") - 1
+            owners = self._owners(changed)
             for n in np.unique(owners).tolist():
                 layouts[n] = layouts[n].filled(
                     self._share(n), changed[owners == n] - self._starts[n]
                 )
         self.__dict__["_layouts"] = layouts
+
+    def _owners(self, places: Array | int) -> Array:
+        """The layers to which places in `tiles.flat` belong."""
+        return np.asarray(np.searchsorted(self._starts, places, "right") - 1)
 
     def _share(self, layer: int) -> Array:
         return self.tiles.reshape(-1)[self._starts[layer] : self._starts[layer + 1]]
@@ -238,8 +246,42 @@ class TileMap(Backdrop):
             raise IsoglError("a tile map is painted for one side and cannot be turned; use yaw 0")
         return 2 * view.linear[:, 0] / self._art.cell
 
+    def changed_boxes(self, old: Self, index: Any, before: dict[str, Array]) -> Array | None:
+        changes = self._changed_entries(old, index, before)
+        if changes is None or len(changes[0]) > _MOST_CHANGED:
+            return None
+        places, were = changes
+        owners = self._owners(places)
+        windows = [np.empty((0, 4))]
+        for n in set(owners.tolist()).intersection(self._drawn):
+            own = owners == n
+            for tile_map, used in ((old, were[own]), (self, self.tiles.take(places[own]))):
+                found = tile_map._layouts[n].windows(places[own] - self._starts[n], used)
+                if found is None:
+                    return None
+                windows.append(found)
+        return ground_boxes(np.concatenate(windows), self.grid)
+
+    def _changed_entries(
+        self, old: Self, index: Any, before: dict[str, Array]
+    ) -> tuple[Array, Array] | None:
+        """The places of the entries that look different, and what they were; None for any."""
+        if self._art is not old._art or self._drawn != old._drawn:
+            return None
+        animated = self._art.gids[self._looks != old._looks]
+        if not before and not len(animated):
+            return np.empty(0, int), np.empty(0, np.uint32)
+        if not before and self.tiles.size <= _MOST_SEARCHED:
+            places = np.flatnonzero(np.isin(self.tiles & GID_MASK, animated))
+            return places, self.tiles.take(places)
+        if len(animated) or before["tiles"].size > _MOST_SEARCHED:
+            return None
+        places, were = _flat_places(self.tiles.shape, index), before["tiles"].ravel()
+        differs = self.tiles.take(places) != were
+        return places[differs], were[differs]
+
     def describe(self, tag: int, point: Array) -> tuple[Any, tuple[int, int, int], PlacedTile]:
-        n = int(np.searchsorted(self._starts, tag, "right")) - 1
+        n = int(self._owners(tag))
         layer, place, entry = self.layers[n], tag - self._starts[n], self.tiles.item(tag)
         x, y, z = self._layouts[n].locate(place, entry, point)
         tile = self._art.tiles[self._art.find(np.array([entry])).item()]
