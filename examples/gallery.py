@@ -90,8 +90,8 @@ def lighthouse():
 
 def main(folder):
     folder.mkdir(parents=True, exist_ok=True)
+    iso.export(town(), folder / "town.png", projection=iso.Projection().with_tile(32), style="soft")
     upright = iso.Projection(tile_w=32, tile_h=16, z_scale=19.6)
-    iso.export(town(), folder / "town.png", projection=upright.replace(z_scale=18), style="soft")
     for name, shapes, centre, tile in [
         ("terrain", island(), (68, 68, 11), 4),
         ("gyroid", gyroid(), (28, 28, 28), 7),

@@ -97,9 +97,9 @@ def clock_tower() -> Model:
             Brick((0.55, 0.55, 7.6), (0.35, 0.35, 1.1), _WHITE, LIGHT),
         ),
         Cube((-0.3, -0.3, 7.9), 0.6, "#e6b23f", LIGHT),
-        _spire(2.3, 8.7, 11.8, _COPPER),
-        Line((0, 0, 11.7), (0, 0, 12.7), _IRON, 2),
-        Side((0, 0, 12.2), (0.8, 0.45), CLOTHS[0], shading=LIGHT),
+        _spire(2.3, 8.7, 11.4, _COPPER),
+        Line((0, 0, 11.3), (0, 0, 12.2), _IRON, 2),
+        Side((0, 0, 11.7), (0.8, 0.45), CLOTHS[0], shading=LIGHT),
     )
 
 

@@ -13,23 +13,26 @@ from isogl.space.basis import Basis
 
 # A letter for each plot. East, to the right here, is +X.
 _PLAN = """
-    PptHh.hh~~hht
-    ptHHH.H.~b.ht
-    thHiC.i.~~.h,
-    hH.m....==...
+    WSRph.hh~~hht
+    RQPtH.H.~b.ht
+    PPHiC.i.~~.h,
+    pH.m....==...
     ...mo.mi~~ihg
     thHi....b~.,g
     pthhi.h~~~.ff
     PPt,h.~b~t.ff
-    PWpt~|~~~h.,t
+    PPpt~|~~~h.,t
     pp,~~|~~th.ff
     t,t~~.ih...ff
     tt,b~....h,,t
     t,t~~th.htt,t
 """
 _WATER, _PAVED = "~b=|", ".iomCH"
-_HILL = {"p": 2, "P": 4, "W": 5}
-"""Layers of land above the streets."""
+_HILL = {"p": 2, "P": 5, "Q": 9, "R": 11, "S": 16, "W": 16}
+"""Layers of land above the streets.
+
+A view is fitted to a scene's bounds, so the far corner is built up to the height of the tower.
+"""
 _LAYER, _DEPTH = 0.4, 8
 """The height of one layer of land, and how many lie under the streets."""
 _LAND = {
@@ -91,9 +94,9 @@ def _furnish(letter: str, centre: Basis, facing: int, dice: Random) -> list[tupl
             return [(models.house(floors, *colors), front)]
         case "t":
             return [(models.tree(dice.choice(models.LEAVES)), at) for at in _spots(centre, dice)]
-        case "p" | "P":
+        case "p" | "P" | "R":
             return [(models.pine(dice.choice(models.NEEDLES)), at) for at in _spots(centre, dice)]
-        case ",":
+        case "," | "Q":
             return [(models.sheep(), at) for at in _spots(centre, dice)]
         case "." if dice.random() < 0.45:
             coats = models.CLOTHS + models.NEEDLES
@@ -109,7 +112,7 @@ def _furnish(letter: str, centre: Basis, facing: int, dice: Random) -> list[tupl
         case "C":
             return [(models.clock_tower(), centre)]
         case "W":
-            return [(models.windmill(), centre)]
+            return [(models.windmill(), centre.moved((0.8, 0, 0)))]  # its sails stay over the land
         case "o":
             return [(models.fountain(), centre)]
         case "g":
