@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from io import BytesIO, StringIO
@@ -167,6 +168,23 @@ def test_files_written_together_all_stay_if_one_fails(tmp_path):
     with pytest.raises(iso.IsoglError, match="second: cannot write: No space"):
         write_together({tmp_path / "first": lambda f: f.write(b"new"), tmp_path / "second": fail})
     assert snapshot(tmp_path) == {tmp_path / "first": b"earlier"}
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_no_signal_parts_files_that_are_written_together(tmp_path, monkeypatch, number):
+    def replace_and_signal(*paths, replace=os.replace):
+        replace(*paths)
+        signal.raise_signal(number)
+
+    paths = tmp_path / "first", tmp_path / "second"
+    monkeypatch.setattr(os, "replace", replace_and_signal)
+    usual = signal.signal(number, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            write_together(dict.fromkeys(paths, lambda file: file.write(b"new")))
+    finally:
+        signal.signal(number, usual)
+    assert snapshot(tmp_path) == dict.fromkeys(paths, b"new")
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,11 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
 import isogl as iso
 from isogl.writers.legend import legend_image, ticks
+from isogl.writers.sidebar import Sidebar
 
 HEIGHTS = np.arange(12.0).reshape(3, 4)
 LAND = iso.Heightmap(HEIGHTS, colormap=["blue", "red"])
@@ -53,6 +56,28 @@ def test_each_distinct_scale_gets_one_bar():
 @pytest.mark.parametrize("height", [1, 7, 40])
 def test_a_tiny_picture_gets_a_panel_of_its_height(height):
     assert len(legend_image(iso.Scene([LAND]), height, iso.Style())) == height
+
+
+def joined(height, rows):
+    """The strips of a picture one pixel wide, with its panel."""
+    sidebar = Sidebar(iso.Scene([LAND]), (1, height), iso.Style(), wanted=True)
+    return sidebar.join_bands(np.zeros((height // rows, rows, 1, 4), np.uint8))
+
+
+@pytest.mark.parametrize("rows", [7, 700])
+def test_a_panel_painted_in_strips_is_the_whole_one(rows):
+    whole = legend_image(iso.Scene([LAND]), 1400, iso.Style())
+    assert np.array_equal(np.vstack(list(joined(1400, rows)))[:, 1:], whole)
+
+
+def test_the_panel_of_a_tall_picture_is_never_held_whole():
+    tracemalloc.start()
+    try:
+        whole = sum(strip.nbytes for strip in joined(40_000, 2000))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < whole / 10
 
 
 def test_a_scene_without_data_has_no_bar():

@@ -1,10 +1,7 @@
 """A native window with a GL context. No other module knows of glfw."""
 
 import os
-import signal
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import glfw
@@ -13,6 +10,7 @@ from isogl.errors import DriverError, IsoglError
 from isogl.gl.context import Context, refuse_fork
 from isogl.space.arrays import Size
 from isogl.viewer.events import Button, Drop, Event, Key, Move, Point, Scroll, to_framebuffer
+from isogl.writers.interrupts import interrupts_deferred
 
 LONGEST_SIDE = 16_000
 _USUAL_SIZE = (1280, 800)
@@ -104,7 +102,7 @@ class Window:
 
     def events(self, patience: float = 0) -> list[Event]:
         """What has happened since the last call, after waiting up to that many seconds for any."""
-        with _signals_put_off():
+        with interrupts_deferred():  # raised in a callback from C, Ctrl-C would be lost
             if patience > 0 and not self._events:
                 glfw.wait_events_timeout(patience)
             else:
@@ -216,22 +214,3 @@ def _refresh_rate() -> int:
 
 def _modifiers(bits: int) -> frozenset[str]:
     return frozenset(name for name, (bit, *_) in _MODIFIERS.items() if bits & bit)
-
-
-@contextmanager
-def _signals_put_off() -> Iterator[None]:
-    """Holds Ctrl-C back until the block ends: raised in a callback from C, it would be lost."""
-    arrived: list[int] = []
-    is_main = threading.current_thread() is threading.main_thread()
-    handlers = {
-        number: signal.signal(number, lambda number, _: arrived.append(number))
-        for number in (signal.SIGINT, signal.SIGTERM)
-        if is_main and callable(signal.getsignal(number))
-    }
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        for waiting in arrived:
-            signal.raise_signal(waiting)

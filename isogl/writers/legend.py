@@ -22,10 +22,13 @@ Legend = tuple[Array, float, float]
 
 def legend_image(scene: Scene, height: int, style: Style) -> Array | None:
     """An RGBA panel of that height with a bar for each colour scale, or None if there is none."""
+    panels = [bar.rows(0, height) for bar in color_bars(scene, height, style)]
+    return np.hstack(panels) if panels else None
+
+
+def color_bars(scene: Scene, height: int, style: Style) -> list["Bar"]:
     legends = list(_legends(scene).values())[:_MOST_BARS]
-    return (
-        np.hstack([_panel(legend, height, style.rgba) for legend in legends]) if legends else None
-    )
+    return [Bar(legend, height, style.rgba) for legend in legends]
 
 
 def _legends(scene: Scene) -> dict[object, Legend]:
@@ -66,30 +69,39 @@ def _signed(number: str) -> str:
     return number.replace("-", "\N{MINUS SIGN}")
 
 
-def _panel(legend: Legend, height: int, background: Rgba) -> Array:
-    colors, low, high = legend
-    em = min(max(round(height / 48), 11), 256)
-    length, thickness, line = (
-        max(round(height * _SHARE_OF_HEIGHT), 1),
-        round(1.3 * em),
-        em // 20 + 1,
-    )
-    left, top = em, (height - length) // 2
-    # A clear panel may be shown on anything, so there the numbers get a halo.
-    is_clear = background[3] < 128
-    ink = _DARK_INK if is_clear else contrasting(background, _DARK_INK, _LIGHT_INK)
-    halo = (255, 255, 255, 200) if is_clear else None
-    marks = ticks(low, high, min(max(length // (2 * em), 4), 8))
-    numbers = [Lettering(text, em, ink, halo).paint() for _, text in marks]
-    column, right = max(number.shape[1] for number in numbers), left + thickness + em // 3
-    panel = Image.new("RGBA", (right + column + em + em // 4, height), background)
-    steps = ((np.arange(length)[::-1] + 0.5) / length * len(colors)).astype(int)
-    panel.alpha_composite(Image.fromarray(colors[steps, None].repeat(thickness, 1)), (left, top))
-    panel.paste(ink, (left + thickness, top, left + thickness + line, top + length))
-    for (value, _), number in zip(marks, numbers, strict=True):
-        share = (value / 2 - low / 2) / (high / 2 - low / 2) if high / 2 != low / 2 else 0.5
-        y = top + round((1 - share) * (length - line))
-        panel.paste(ink, (left + thickness, y, right + line, y + line))
-        corner = right + em // 4 + column - number.shape[1], y - number.shape[0] // 2 + line // 2
-        panel.alpha_composite(Image.fromarray(number), corner)
-    return np.array(panel)
+class Bar:
+    """One colour scale and its numbers, on a panel that can be painted a few rows at a time."""
+
+    def __init__(self, legend: Legend, height: int, background: Rgba) -> None:
+        colors, low, high = legend
+        em = min(max(round(height / 48), 11), 256)
+        length, line = max(round(height * _SHARE_OF_HEIGHT), 1), em // 20 + 1
+        top, edge = (height - length) // 2, em + round(1.3 * em)
+        # A clear panel may be shown on anything, so there the numbers get a halo.
+        is_clear = background[3] < 128
+        ink = _DARK_INK if is_clear else contrasting(background, _DARK_INK, _LIGHT_INK)
+        halo = (255, 255, 255, 200) if is_clear else None
+        marks = ticks(low, high, min(max(length // (2 * em), 4), 8))
+        numbers = [Lettering(text, em, ink, halo).paint() for _, text in marks]
+        right = edge + em // 3 + em // 4 + max(number.shape[1] for number in numbers)
+        self.width, self._background = right + em, background
+        steps = ((np.arange(length)[::-1] + 0.5) / length * len(colors)).astype(int)
+        self._parts = [
+            (np.broadcast_to(colors[steps, None], (length, edge - em, 4)), em, top),
+            (np.broadcast_to(np.array(ink, np.uint8), (length, line, 4)), edge, top),
+        ]
+        """Pictures from the bottom up, each with its left and top."""
+        tick = np.full((line, em // 3 + line, 4), ink, np.uint8)
+        for (value, _), number in zip(marks, numbers, strict=True):
+            share = (value / 2 - low / 2) / (high / 2 - low / 2) if high / 2 != low / 2 else 0.5
+            y = top + round((1 - share) * (length - line))
+            corner = right - number.shape[1], y - len(number) // 2 + line // 2
+            self._parts += [(tick, edge, y), (number, *corner)]
+
+    def rows(self, first: int, count: int) -> Array:
+        """(count, width, 4) uint8"""
+        panel = Image.new("RGBA", (self.width, count), self._background)
+        for pixels, left, top in self._parts:
+            if len(shown := pixels[max(first - top, 0) : max(first + count - top, 0)]):
+                panel.alpha_composite(Image.fromarray(shown), (left, max(top - first, 0)))
+        return np.asarray(panel)

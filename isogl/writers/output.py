@@ -2,8 +2,6 @@
 
 import operator
 import os
-import signal
-import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -12,6 +10,7 @@ from typing import Any, BinaryIO, TypeAlias
 
 from isogl.errors import IsoglError
 from isogl.files import PathLike, replacing
+from isogl.writers.interrupts import interrupts_deferred
 
 Writer: TypeAlias = Callable[[BinaryIO], object]
 
@@ -60,21 +59,5 @@ def write_together(files: Mapping[Path, Writer]) -> None:
             file = drafts.enter_context(replacing(path))
             write(file)
             file.flush()
-        with _interrupts_deferred():
+        with interrupts_deferred():
             drafts.close()
-
-
-@contextmanager
-def _interrupts_deferred() -> Iterator[None]:
-    """Ctrl-C takes effect after the block. Only the main thread is ever interrupted."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    received: list[int] = []
-    handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if received:
-            signal.raise_signal(signal.SIGINT)
