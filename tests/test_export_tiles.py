@@ -2,6 +2,8 @@ import gc
 import re
 import socket
 import weakref
+from base64 import b64encode
+from hashlib import sha256
 
 import numpy as np
 import pytest
@@ -63,6 +65,16 @@ def test_the_page_needs_only_files_beside_it(tmp_path):
     for name in re.findall(r'(?:src|href)="(?!data:)(.*?)"', page):
         assert "leaflet" in (tmp_path / name).read_text()
     assert "Redistribution" in (tmp_path / "leaflet/LICENSE").read_text()
+
+
+def test_the_copy_of_leaflet_is_its_makers_release(tmp_path):
+    """It comes from someone else's package. These are the integrity hashes of Leaflet 1.9.4."""
+    iso.export_tiles(iso.Scene(), tmp_path)
+    for name, integrity in {
+        "leaflet.js": b"20nQCchB9co0qIjJZRGuk2/Z9VM+kNiyxNV1lvTlZBo=",
+        "leaflet.css": b"p4NxAoJBhIIN+hmNHrzRCf9tD/miZyoHS5obTRR9BMY=",
+    }.items():
+        assert b64encode(sha256((tmp_path / "leaflet" / name).read_bytes()).digest()) == integrity
 
 
 def test_the_empty_parts_of_a_sparse_world_are_not_drawn(tmp_path, drawn):
