@@ -1,5 +1,6 @@
 """A private X server, and a user at it. Import `display` and `drive` for the fixtures."""
 
+import math
 import os
 import subprocess
 import time
@@ -10,6 +11,7 @@ import pytest
 from PIL import ImageGrab
 
 import isogl as iso
+from isogl.viewer import hud
 from isogl.viewer.display import opaque
 
 SCREEN = (1280, 800)
@@ -21,7 +23,8 @@ PATIENCE = 60
 def display():
     """Starts Xvfb, with no window manager, and points DISPLAY at it. Gives its name."""
     screen = "{}x{}x24".format(*SCREEN)
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", screen, "-noreset", "-nolisten", "tcp"]
+    # Without -r, a key would repeat whenever a busy machine is late to release it.
+    command = f"Xvfb -displayfd 1 -screen 0 {screen} -r -noreset -nolisten tcp".split()
     with (
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server,
         pytest.MonkeyPatch.context() as patch,
@@ -111,6 +114,7 @@ def drive(display, tmp_path, monkeypatch):
         return Driver(stack.enter_context(iso.Viewer(scene, projection, size, **keywords)))
 
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(hud, "_NOTICE_SECONDS", math.inf)  # however late a test looks for one
     park_cursor()
     with ExitStack() as stack:
         yield start

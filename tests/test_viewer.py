@@ -19,7 +19,7 @@ from tiled_files import BLUE, RED, block
 
 import isogl as iso
 from isogl.cli import main
-from isogl.viewer import cards, document
+from isogl.viewer import cards, document, picture
 from isogl.viewer.display import BACKGROUND
 from isogl.viewer.workload import Pace
 
@@ -69,8 +69,9 @@ def test_the_picture_at_rest_equals_the_offscreen_one_after_every_move(drive, re
         views.add(viewer.projection)
 
 
-def test_a_draft_resembles_the_picture_that_it_stands_for(drive, slow_driver):
+def test_a_draft_resembles_the_picture_that_it_stands_for(drive, slow_driver, monkeypatch):
     user = drive(yard(), VIEW)
+    monkeypatch.setattr(picture, "_SETTLING", np.inf)
     user.viewer.projection = VIEW.zoomed(1.5, (200, 150))
     user.viewer.step()
     assert not user.viewer.is_sharp

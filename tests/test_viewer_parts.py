@@ -1,16 +1,21 @@
 """The parts of the viewer that need no window."""
 
 import shlex
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from tiled_files import BLUE, GREEN, RED, block
+from desktop import wait_for
+from tiled_files import BLUE, GREEN, RED, block, json_layer, tmj
 
 import isogl as iso
 from isogl.gl.tiles import TILE
-from isogl.viewer import sharing
+from isogl.viewer import ground, sharing
+from isogl.viewer.hud import Hud
 from isogl.viewer.inspection import facts, outline
+from isogl.viewer.overlay import Panel
+from isogl.viewer.source import Source
 from isogl.viewer.tile_clock import TileClock
 from isogl.viewer.workload import Pace
 
@@ -127,6 +132,46 @@ def test_a_command_is_quoted_for_the_shell():
     words = shlex.split(command)
     assert words[:3] == ["isogl", "render", str(path)]
     assert "--threshold=0.5" in words
+
+
+def opened(path):
+    source = Source(path, {})
+    wait_for(source.poll)
+    return source
+
+
+def test_the_options_of_a_command_hold_the_moment_of_animated_tiles(tmp_path):
+    frames = [{"tileid": number, "duration": 100} for number in range(3)]
+    path = tmj(tmp_path, [json_layer()], {"tiles": [{"id": 0, "animation": frames}]}, "map.json")
+    source = opened(path)
+    source.loaded.clock.advance(0.15)
+    shown = iso.render(source.loaded.scene)
+    assert np.array_equal(iso.render(iso.load(path, **source.options())), shown)
+    assert not np.array_equal(iso.render(path), shown)
+    source.loaded.scene.save(tmp_path / "scene.json")
+    assert opened(tmp_path / "scene.json").options() == {}
+
+
+def test_a_notice_goes_by_itself(monkeypatch):
+    hud = Hud(str.upper)
+    silent = hud.state(None)
+    monkeypatch.setattr(time, "monotonic", lambda: 0)
+    hud.say("Saved")
+    assert hud.state(None) != silent
+    monkeypatch.setattr(time, "monotonic", lambda: 3)
+    assert hud.state(None) == silent
+
+
+def test_no_letter_of_the_compass_touches_its_caption_or_leaves_its_card():
+    for yaw in range(0, 360, 15):
+        marks = ground.compass(VIEW.replace(yaw=yaw), (800, 600), 14, 1)
+        card, *letters, caption = (mark for mark in marks if isinstance(mark, Panel))
+        assert all(each.rect.within(card.rect) == each.rect for each in (*letters, caption))
+        assert max(inked_rows(letter)[-1] for letter in letters) < inked_rows(caption)[0]
+
+
+def inked_rows(panel):
+    return panel.top + np.flatnonzero(panel.pixels[..., 3].any(1))
 
 
 def test_a_view_that_no_flags_give_is_a_line_of_python(tmp_path, monkeypatch):

@@ -37,14 +37,14 @@ def axes(projection: Projection, size: Size, scale: float) -> list[Mark]:
 
 def compass(projection: Projection, size: Size, em: int, scale: float) -> list[Mark]:
     """The axes' directions and the size of a cell, at the bottom right above the status line."""
-    card = Panel(cards.blank(8 * em, 8 * em, em), size[0] - 9 * em, size[1] - 23 * em // 2)
-    hub = np.array([card.left + 4 * em, card.top + 4 * em])
+    card = Panel(cards.blank(8 * em, 9 * em, em), size[0] - 9 * em, size[1] - 25 * em // 2)
+    hub = np.array([card.left + 4 * em, card.top + 3.9 * em])
     marks: list[Mark] = [card]
     for heading, (name, color) in zip(_headings(projection), _AXES.items(), strict=True):
         marks.append(Strokes((hub + np.outer((0, 2 * em), heading))[None], color, 2.5 * scale))
         marks.append(_centred(cards.tag(name, color, em), *hub + heading * 2.9 * em))
     caption = cards.tag(f"grid {cell_size(projection, scale):,}", cards.DIM, em)
-    return [*marks, _centred(caption, hub[0], hub[1] + 3 * em)]
+    return [*marks, _centred(caption, hub[0], hub[1] + 4.1 * em)]
 
 
 def _headings(projection: Projection) -> Array:

@@ -1,9 +1,11 @@
 """What a window shows: a scene that was given, or the latest good state of a file."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from isogl.errors import IsoglError
 from isogl.formats.load import load
 from isogl.formats.source import opened
 from isogl.scene.scene import Scene
@@ -28,9 +30,16 @@ class Source:
     def path(self) -> Path | None:
         return self._document.path if self._document else None
 
-    @property
     def options(self) -> dict[str, Any]:
-        return self._document.options if self._document else {}
+        """The keywords with which `load` gives what is shown, animated tiles as they are now."""
+        if not (document := self._document):
+            return {}
+        if (seconds := self.loaded.clock.shown) is not None:
+            options = document.options | {"time": seconds}
+            with suppress(IsoglError):  # only reading a .json tells if it is a map and takes a time
+                load(document.path, **options)
+                return options
+        return document.options
 
     @property
     def is_opening(self) -> bool:

@@ -53,6 +53,11 @@ class TileClock:
     def is_running(self) -> bool:
         return any(loop.length for loop in self._loops.values())
 
+    @property
+    def shown(self) -> float | None:
+        """The time of the first map that plays, if any does."""
+        return next((loop.shown for loop in self._loops.values() if loop.length), None)
+
     def advance(self, seconds: float, may_show: bool = True) -> None:
         """may_show: whether the scene may be changed now. Time passes either way."""
         maps, before, self._loops = self._scene.backdrops, self._loops, {}

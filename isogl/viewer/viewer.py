@@ -232,7 +232,7 @@ class Viewer:
                 self._save_screenshot()
             case "command":
                 source, view = self._source, (self.size, self._camera.goal, opaque(self._style))
-                print(sharing.render_command(source.path, source.options, *view), flush=True)
+                print(sharing.render_command(source.path, source.options(), *view), flush=True)
                 self._hud.say("The command for this view is in the terminal")
 
     def _next_style(self) -> None:
