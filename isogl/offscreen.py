@@ -1,9 +1,9 @@
 """Rendering without a window."""
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from isogl.errors import IsoglError
 from isogl.gl.canvas import Canvas
 from isogl.gl.compositor import Compositor
 from isogl.gl.device import headless_device
-from isogl.gl.passes import decode_marks
+from isogl.gl.passes import Marker, decode_marks
 from isogl.gl.target import Target
 from isogl.scene.framing import frame
 from isogl.scene.scene import Scene
@@ -20,9 +20,6 @@ from isogl.space.arrays import Array, Size, as_size
 from isogl.space.boxes import Rect
 from isogl.space.projection import Projection
 from isogl.style import Style, as_style
-
-if TYPE_CHECKING:
-    from collections.abc import Generator
 
 _PART = 2048
 """A large picture is drawn in parts of at most this many pixels a side."""
@@ -85,7 +82,8 @@ class Renderer:
         self._refuse_closed()
         if not isinstance(scene, Scene):
             raise IsoglError(f"a Renderer draws a Scene, not a {type(scene).__name__}; see load()")
-        _, projection = frame(scene, self._size, projection or scene.projection, self._style.margin)
+        projection = scene.projection if projection is None else projection
+        _, projection = frame(scene, self._size, projection, self._style.margin)
         self._has_frame = False
         self._canvas.draw(scene, projection)
         self._has_frame = True
@@ -151,7 +149,7 @@ def render(
 
 def render_bands(
     scene: Scene, size: Size, projection: Projection, style: Style | str | None = None
-) -> "Generator[Array]":
+) -> Generator[Array]:
     """A picture of any size as (rows, w, 4) bands from the top down, each a new array."""
     width, height = as_size(size)
     rows = min(max(_BAND_PIXELS // width, 1), height, _PART)
@@ -174,9 +172,9 @@ def render_passes(
         np.empty(shape, np.int64),
     )
     device = headless_device()
-    with device.context as context, closing(Compositor(device, Style())) as compositor:
+    with device.context as context, closing(Marker(device)) as marker:
         for rect in Rect(0, 0, *size).split(_PART, _PART):
-            marks = compositor.marks(scene, projection.view, rect)
+            marks = marker.marks(scene, projection.view, rect)
             context.check()
             parts = decode_marks(scene, projection.view, rect, *marks)
             for image, part in zip(passes[1:], parts, strict=True):
@@ -214,7 +212,7 @@ class _Parts:
             whole = pixels if pixels.flags.c_contiguous else np.empty(pixels.shape, np.uint8)
             with self._device.context as context:
                 self._compositor.paint(self._scene, view, self._target, area)
-                self._target.framebuffer("color").read_into(whole, area.viewport, 4)
+                self._target.read_into(whole, "color", area)
                 context.check()
             if whole is not pixels:
                 pixels[:] = whole

@@ -133,6 +133,9 @@ def wall_planes(box: Array, kind: Array) -> Array:
     planes[:] = _NO_PLANE
     solid, wall = np.nonzero((_INSETS[:, WALLS] > 0)[kind])
     planes[solid, wall] = _planes(box[solid], kind[solid], np.take(WALLS, wall))
+    planes[planes[..., 2] == 0] = (
+        _NO_PLANE  # in a box of no width, an upright wall is the box's own
+    )
     return planes
 
 

@@ -5,24 +5,22 @@ than the view, the view is a window that slides over it, and only stale tiles ar
 """
 
 import weakref
+from functools import partial
 
 import moderngl
 import numpy as np
 
 from isogl.errors import IsoglError
 from isogl.gl import lighting
-from isogl.gl.compositor import STILL, Compositor
-from isogl.gl.context import Context
+from isogl.gl.compositor import Compositor
 from isogl.gl.device import Device
 from isogl.gl.director import hull_of
-from isogl.gl.movers import Movers
+from isogl.gl.layer import Layer
 from isogl.gl.stage import OVERSCAN
-from isogl.gl.target import Target
+from isogl.gl.still import Still
 from isogl.gl.tiles import TILE, StaleTiles
-from isogl.scene.journal import Change
 from isogl.scene.scene import Scene
-from isogl.shapes.base import Kind
-from isogl.space.arrays import Array, Size
+from isogl.space.arrays import Array, Size, joined
 from isogl.space.boxes import Rect
 from isogl.space.projection import Projection
 from isogl.style import Style
@@ -31,27 +29,6 @@ _SAME_PHASE = 1e-4
 """A pan that is this near to whole pixels is taken to be by whole pixels."""
 _SLACK, _LIT_SLACK = 256, 512
 """Pixels by which the canvas outgrows the view once it pans. Lit strips are worth making wider."""
-
-
-class Layer:
-    """A target, of which the named textures are kept, and which of its tiles are stale."""
-
-    def __init__(self, context: Context, size: Size, *names: str) -> None:
-        self._names = names
-        self.target, self.stale = Target(context, size), StaleTiles(size)
-
-    def slide(self, context: Context, size: Size, kept: Rect, x: int, y: int) -> None:
-        """Become `size`, with the whole tiles of `kept` moved by (x, y) and all else stale."""
-        old = self.target, self.stale
-        if size != self.target.size:
-            self.target, self.stale = Target(context, size), StaleTiles(size)
-        if kept.area:
-            old[0].copy(self._names, kept, self.target, x, y)
-            self.stale.adopt(old[1], kept, x, y)
-        else:
-            self.stale.flags[:] = True
-        if old[0] is not self.target:
-            old[0].release()
 
 
 class Canvas:
@@ -70,9 +47,7 @@ class Canvas:
         self._compositor = Compositor(device, style)
         self._slack = _LIT_SLACK if style.is_lit else _SLACK
         self._final = Layer(device.context, size, "color")
-        self._still: Layer | None = None
-        self._still_key: object = None
-        self._movers = Movers()
+        self._still = Still(device.context, self._compositor)
         self._scene: weakref.ref[Scene] | None = None
         self._version = 0
         self._projection = Projection()
@@ -97,7 +72,7 @@ class Canvas:
         return self._final.stale
 
     def release(self) -> None:
-        self._drop_still()
+        self._still.reset()
         self._final.target.release()
         self._compositor.close()
 
@@ -108,7 +83,7 @@ class Canvas:
 
     def read(self, out: Array) -> None:
         """Copy the frame into a contiguous (h, w, 4) uint8 array."""
-        self._final.target.framebuffer("color").read_into(out, self.window.viewport, 4)
+        self._final.target.read_into(out, "color", self.window)
         self._device.context.check()
 
     def aim(self, scene: Scene, projection: Projection) -> None:
@@ -118,16 +93,18 @@ class Canvas:
         changes = journal.since(self._version) if is_known else None
         self._scene, self._version = weakref.ref(scene), journal.version
         if changes is None:
-            self._movers = Movers()
+            self._still.reset()
             scene.table.index.expects_more = True
         if changes is None or projection is not self._aimed:
             self._turn_to(projection, keeps=changes is not None)
         if changes and self._compositor.is_slight(scene, self._projection.view, self.window):
-            self._movers = Movers()
+            self._still.reset()
             self._final.stale.flags.fill(True)
         elif changes:
-            self._note(scene, changes)
-        self._keep_still_layer(scene)
+            self._mark(scene, self._final, joined([change.boxes for change in changes]))
+            if self._compositor.is_flat:
+                self._still.note(scene, changes, partial(self._mark, scene))
+        self._still.prepare(scene, self._projection.view, self._final.target.size)
 
     def pending(self, ahead: bool = False) -> list[Rect]:
         """The rectangles of `texture` that must be painted for the frame to be whole.
@@ -135,7 +112,7 @@ class Canvas:
         ahead: once a pan uncovers anything, add what it would uncover next.
         """
         stale = self._final.stale
-        if self._still and stale.share(self.window) > 0.15:
+        if self._still.layer and stale.share(self.window) > 0.15:
             stale.set(self.window, True)
             return stale.rects(self.window)
         if (
@@ -150,18 +127,14 @@ class Canvas:
         """Bring up to date a rectangle whose edges are multiples of `TILE`, or the texture's."""
         scene = self._scene() if self._scene else None
         assert scene is not None
-        view, final, compositor = self._projection.view, self._final, self._compositor
-        if self._still is None:
-            compositor.paint(scene, view, final.target, rect)
+        view, final = self._projection.view, self._final
+        if self._still.layer is None:
+            self._compositor.paint(scene, view, final.target, rect)
         else:
-            still, movers = self._still, self._movers.rows
-            for part in still.stale.rects(rect):
-                compositor.paint_still(scene, view, still.target, part, movers)
-                still.stale.set(part, False)
             # Copying a whole target is several times quicker than copying most of it.
             copy = final.target.rect if self.window.within(rect) == self.window else rect
             final.stale.set(copy, True)
-            compositor.paint_movers(scene, view, still.target, final.target, rect, movers, copy)
+            self._still.paint(scene, view, final.target, rect, copy)
         self._device.context.check()
         final.stale.set(rect, False)
 
@@ -176,7 +149,7 @@ class Canvas:
             projection.panned(*self.window[:2]) if any(self.window[:2]) else projection
         )
         self._ahead = self.window
-        for layer in filter(None, (self._final, self._still)):
+        for layer in filter(None, (self._final, self._still.layer)):
             layer.stale.flags[:] = True
 
     def _follow(self, x: int, y: int) -> None:
@@ -187,7 +160,7 @@ class Canvas:
         window = Rect(0, 0, *self.size).moved(x, y)
         bounds = self._final.target.rect
         if window.within(bounds) != window:
-            size = tuple(-(-(side + self._slack) // TILE) * TILE for side in self.size)
+            width, height = (-(-(side + self._slack) // TILE) * TILE for side in self.size)
             # The slack goes ahead of the pan.
             shift_x, shift_y = (
                 ((1 - way) * (self._slack - TILE) // 2 - at + TILE - 1) // TILE * TILE
@@ -197,14 +170,8 @@ class Canvas:
             around = Rect(
                 x // TILE * TILE, y // TILE * TILE, *(-(-s // TILE) * TILE for s in window[2:])
             )
-            for layer in filter(None, (self._final, self._still)):
-                layer.slide(
-                    self._device.context,
-                    (size[0], size[1]),
-                    around.within(whole_tiles),
-                    shift_x,
-                    shift_y,
-                )
+            for layer in filter(None, (self._final, self._still.layer)):
+                layer.slide((width, height), around.within(whole_tiles), shift_x, shift_y)
             self._projection = self._projection.panned(shift_x, shift_y)
             window = window.moved(shift_x, shift_y)
         self.window = window
@@ -212,32 +179,8 @@ class Canvas:
         ahead = window.moved(across, down)
         self._ahead = Rect(*map(min, window[:2], ahead[:2]), *map(max, window[2:], ahead[2:]))
 
-    def _note(self, scene: Scene, changes: list[Change]) -> None:
-        """Make stale what changes have touched."""
-        table = scene.table
-        boxes = (
-            changes[0].boxes if len(changes) == 1 else np.concatenate([c.boxes for c in changes])
-        )
-        self._mark(self._final, scene, boxes)
-        if not self._compositor.is_flat:
-            return
-        rows = changes[0].rows if len(changes) == 1 else np.concatenate([c.rows for c in changes])
-        if self._still:
-            touched = []
-            # A change lists its rows' boxes twice over, and a change of no row counts as still.
-            for change in changes:
-                if not np.array_equal(change.rows, self._movers.rows):
-                    moves = np.isin(change.rows, self._movers.rows)
-                    still = np.tile(~moves, 2) if len(moves) else slice(None)
-                    touched.append(change.boxes[still])
-            if touched:
-                self._mark(self._still, scene, np.concatenate(touched))
-        # Lines are drawn before all else, so they cannot go over the still layer.
-        switched = self._movers.observe(rows[table.kind[rows] != Kind.LINE])
-        if self._still and len(switched):
-            self._mark(self._still, scene, table.box[switched])
-
-    def _mark(self, layer: Layer, scene: Scene, boxes: Array) -> None:
+    def _mark(self, scene: Scene, layer: Layer, boxes: Array) -> None:
+        """Make stale what (n, 6) world boxes, their light and their shadows can touch."""
         view, style = self._projection.view, self.style
         margin = scene.table.reach(view) + 1
         if not self._compositor.is_flat:
@@ -248,21 +191,3 @@ class Canvas:
         if style.shadows:
             boxes = lighting.with_shadows(boxes, view, float(hull_of(scene)[2]))
         layer.stale.mark(view.extents(boxes) + (-margin, -margin, margin, margin))
-
-    def _keep_still_layer(self, scene: Scene) -> None:
-        """Have a still layer while there are movers, and only with depths that still hold."""
-        size, has_movers = self._final.target.size, len(self._movers.rows)
-        stage = has_movers and self._compositor.director.whole(scene, self._projection.view, size)
-        if not stage:
-            self._drop_still()
-            return
-        key = stage.heights, stage.lattice, hull_of(scene)[2] < 0
-        self._still = self._still or Layer(self._device.context, size, *STILL)
-        if key != self._still_key:
-            self._still_key = key
-            self._still.stale.flags[:] = True
-
-    def _drop_still(self) -> None:
-        if self._still:
-            self._still.target.release()
-        self._still = None

@@ -1,15 +1,16 @@
 """The whole pipeline for one rectangle: from the rows in view to finished pixels."""
 
+import moderngl
 import numpy as np
 
-from isogl.geometry.billboards import Billboards
 from isogl.gl import lighting
-from isogl.gl.batches import Parts, Shot
+from isogl.gl.batches import Shot
 from isogl.gl.device import Device
 from isogl.gl.director import Director, hull_of
-from isogl.gl.painter import Painter, tiles_in
-from isogl.gl.target import MARKED, Scratch, Target
-from isogl.scene.layers import Layers, blend_order
+from isogl.gl.map_tiles import MapTiles
+from isogl.gl.painter import Painter
+from isogl.gl.target import MARKED, ORDERED, Scratch, Target
+from isogl.scene.layers import Layers
 from isogl.scene.scene import Scene
 from isogl.shapes.base import Kind
 from isogl.space.arrays import Array
@@ -20,11 +21,8 @@ from isogl.style import Style
 _PIECE = 2048
 """Samples along a side of the largest piece that is drawn through the scratch target."""
 _SLIGHT_PIXELS, _SLIGHT_ROWS = 256 * 256, 256
-_ORDERED = MARKED[:2]
-STILL = *_ORDERED, "finished", "depth"
-"""The textures of a still layer."""
-_ROW_BITS = 0x7FFFFFFF
-"""Of an order; see LOOSE in emit.glsl."""
+_Sheets = dict[str, moderngl.Texture]
+"""The inputs of finish.frag: "base", and perhaps "film" and "labels"."""
 
 
 class Compositor:
@@ -58,7 +56,7 @@ class Compositor:
             self._painter.every_solid(Shot(scene, stage, out, rect), self._background)
             return
         if self.is_flat and not scene.backdrops:
-            layers = _layers_in(scene, view, rect)
+            layers = Layers.in_view(scene.table, view, rect)
             if not (len(layers.blended) or len(layers.labels)):
                 self._draw(scene, view, out, rect, layers, ("color",))
                 return
@@ -70,17 +68,17 @@ class Compositor:
         self, scene: Scene, view: View, still: Target, rect: Rect, movers: Array
     ) -> None:
         """Draw the maps and the opaque rows but `movers`, with their order and depth."""
-        layers = _layers_in(scene, view, rect)
+        layers = Layers.in_view(scene.table, view, rect)
         solid = layers.solid[~np.isin(layers.solid, movers, assume_unique=True)]
         (stage,) = self.director.stages(scene, view, still.size, rect, solid)
         shot = Shot(scene, stage, still, rect)
         layers = self._painter.unhidden(shot, layers._replace(solid=solid))
-        tiles = tiles_in(scene, view, rect)
-        self._begin(shot, _ORDERED, tiles)
-        self._painter.tile_depths(shot, _hiding(tiles, scene))
-        self._painter.opaque(shot, layers, _ORDERED)
+        tiles = MapTiles(self._painter, scene, view, rect)
+        self._begin(shot, ORDERED, tiles)
+        tiles.draw_depths(shot)
+        self._painter.opaque(shot, layers, ORDERED)
         if scene.backdrops:
-            self._finish(scene, view, still, still, rect, (0, 0), False, solid[:0], "finished")
+            self._finish(scene, still.framebuffer("finished"), rect, {"base": still["color"]})
 
     def paint_movers(
         self,
@@ -97,58 +95,35 @@ class Compositor:
         copy: what to take from the still layer: `rect`, or all of it, which can be quicker.
         """
         table = scene.table
-        beam, are_last = (
-            view.beam_of(rect, table.reach(view)),
-            movers[0] == len(table) - len(movers),
-        )
+        are_last = movers[0] == len(table) - len(movers)
+        beam = view.beam_of(rect, table.reach(view))
         movers = movers[beam.meets(table.box[movers]) & table.visible(movers, view.cut)]
         layers = Layers.of(table, movers)
         if not table.is_plain:
-            layers = _layers_in(scene, view, rect)._replace(lines=movers[:0], solid=layers.solid)
-        veils = _veils(tiles_in(scene, view, rect), scene)
-        is_direct = not (veils or len(layers.labels)) and table.are_cutouts(layers.blended)
+            layers = Layers.in_view(scene.table, view, rect)._replace(
+                lines=movers[:0], solid=layers.solid
+            )
+        tiles = MapTiles(self._painter, scene, view, rect)
+        is_direct = not (tiles.veils or len(layers.labels)) and table.are_cutouts(layers.blended)
         target = out if is_direct else self._scratch.at_least(out.size)
         (stage,) = self.director.stages(scene, view, target.size, rect, movers)
         shot = Shot(scene, stage, target, rect)
-        into = _ORDERED if veils or _may_tie(scene, layers) else ("color",)
+        into = ORDERED if tiles.veils or _may_tie(scene, layers) else ("color",)
         source = ("finished",) if is_direct and scene.backdrops else into
         depth = () if is_direct and not len(layers.solid) else ("depth",)
-        self._device.aim(target.framebuffer(*into, *depth), copy)
-        self._device.gl.copy_framebuffer(
-            target.framebuffer(*into, *depth), still.framebuffer(*source, *depth)
+        self._device.blit(
+            still.framebuffer(*source, *depth), target.framebuffer(*into, *depth), copy
         )
         if len(layers.solid):
             self._painter.opaque(shot, layers, into, under=None if are_last else still)
         if is_direct and len(layers.blended):
             self._painter.cutouts(shot, layers.blended, target if depth else still)
         elif not is_direct:
-            has_film = self._blend(shot, layers, veils, is_first=True)
-            self._finish(scene, view, target, out, rect, (0, 0), has_film, layers.labels)
-
-    def marks(self, scene: Scene, view: View, rect: Rect) -> tuple[Array, Array]:
-        """The (h, w) orders and (h, w, 2) surfaces of what is in front, translucent or not."""
-        view, rect = view.moved(-rect.left, -rect.top), Rect(0, 0, *rect.size)
-        target, layers = self._scratch.at_least(rect.size), _layers_in(scene, view, rect)
-        rows = np.unique(np.concatenate(layers[:3]))
-        kind = scene.table.kind[rows]
-        line, sprite = kind == Kind.LINE, kind == Kind.SPRITE
-        layers = layers._replace(lines=rows[line], solid=rows[~line & ~sprite])
-        sprites = blend_order(scene.table, rows[sprite], view).sequence
-        for number, stage in enumerate(self.director.stages(scene, view, target.size, rect, rows)):
-            shot = Shot(scene, stage, target, rect)
-            self._painter.clear(target, rect, *(() if number else MARKED), "depth")
-            for id, tiles in zip(scene.backdrops, tiles_in(scene, view, rect), strict=True):
-                self._painter.tile_marks(shot, tiles, scene.entries[id].first, MARKED)
-            self._painter.opaque(shot, layers, MARKED, parts=Parts.ALL)
-            self._painter.stamp(shot, sprites, MARKED, write_depth=False)
-        width, height = rect.size
-        order, surface = (
-            np.frombuffer(
-                target.framebuffer(name).read(rect.viewport, count, dtype="u4"), np.uint32
+            has_film = self._blend(shot, layers, tiles if tiles.veils else None, is_first=True)
+            sheets = _sheets(target, has_film) | self._label(
+                scene, view, target, rect, layers.labels
             )
-            for name, count in (("order", 1), ("surface", 2))
-        )
-        return order.reshape(height, width) & _ROW_BITS, surface.reshape(height, width, 2)
+            self._finish(scene, out.framebuffer("color"), rect, sheets)
 
     def _paint_through_scratch(self, scene: Scene, view: View, out: Target, rect: Rect) -> None:
         style = self._style
@@ -166,14 +141,18 @@ class Compositor:
         scratch = self._scratch.at_least(
             (max(area.right, rect.size[0]), max(area.bottom, rect.size[1]))
         )
-        layers = _layers_in(scene, sampled, area)
+        layers = Layers.in_view(scene.table, sampled, area)
         has_film = self._draw(
             scene, sampled, scratch, area, layers, MARKED if style.is_lit else None
         )
         if style.is_lit and len(layers.solid):
             self._lighting.apply(scene, drawn, scratch, Rect(0, 0, width, height).grown(-margin))
-        labels = layers.labels if self.is_flat else _layers_in(scene, view, rect, Kind.LABEL).labels
-        self._finish(scene, view, scratch, out, rect, (left, top), has_film, labels)
+        if not (self.is_flat or scene.table.is_plain):
+            layers = Layers.in_view(
+                scene.table, view, rect
+            )  # labels are drawn at the picture's own scale
+        sheets = _sheets(scratch, has_film) | self._label(scene, view, scratch, rect, layers.labels)
+        self._finish(scene, out.framebuffer("color"), rect, sheets, (left, top))
 
     def _draw(
         self,
@@ -189,10 +168,10 @@ class Compositor:
         rows = layers.solid if scene.table.is_plain else np.concatenate(layers[:3])
         stages = self.director.stages(scene, view, target.size, rect, rows)
         shot = Shot(scene, stages[0], target, rect)
-        tiles = tiles_in(scene, view, rect)
-        hiding = _hiding(tiles, scene) if len(rows) else []
-        veils = _veils(hiding, scene)
-        into = into or (_ORDERED if veils or _may_tie(scene, layers) else ("color",))
+        tiles = MapTiles(painter, scene, view, rect)
+        is_hiding = len(rows) and scene.backdrops and tiles.hiding
+        veils = tiles if is_hiding and tiles.veils else None
+        into = into or (ORDERED if veils or _may_tie(scene, layers) else ("color",))
         is_simple = into == ("color",) and scene.table.has_only_solids and len(stages) == 1
         if is_simple and painter.without_depth(shot, rows, self._background):
             return False
@@ -207,30 +186,25 @@ class Compositor:
             shot = shot._replace(stage=stage)
             if stage is not stages[0]:
                 painter.clear(target, rect, "depth")
-            painter.tile_depths(shot, hiding)
+            if is_hiding:
+                tiles.draw_depths(shot)
             painter.opaque(shot, layers, into)
             if len(layers.blended) and are_cutouts:
-                can_hide = hiding or len(layers.solid) or len(layers.lines)
+                can_hide = is_hiding or len(layers.solid) or len(layers.lines)
                 painter.cutouts(shot, layers.blended, target if can_hide else None)
             else:
                 has_film = self._blend(shot, layers, veils, stage is stages[0])
         return has_film
 
-    def _begin(self, shot: Shot, into: tuple[str, ...], tiles: list[Billboards]) -> None:
+    def _begin(self, shot: Shot, into: tuple[str, ...], tiles: MapTiles) -> None:
         """Lay down the background and the maps. Only with maps is the colour premultiplied."""
         red, green, blue, alpha = self._background
         weight = alpha if shot.scene.backdrops else 1.0
         color = red * weight, green * weight, blue * weight, alpha
         self._painter.clear(shot.target, shot.rect, *into, "depth", color=color)
-        self._painter.tiles(shot, tiles)
+        tiles.paint(shot)
 
-    def _blend(
-        self,
-        shot: Shot,
-        layers: Layers,
-        veils: list[Billboards],
-        is_first: bool,
-    ) -> bool:
+    def _blend(self, shot: Shot, layers: Layers, veils: MapTiles | None, is_first: bool) -> bool:
         """Add a stage's translucent things to the film. Returns whether there is a film."""
         if not (len(layers.blended) or veils):
             return False
@@ -243,68 +217,47 @@ class Compositor:
             painter.blended(shot, layers.blended, _may_tie(shot.scene, layers))
         if veils:
             painter.stamp(shot, layers.blended, ("layer", "order"), write_depth=True)
-            painter.tile_veils(shot, veils)
+            veils.draw_veils(shot)
         return True
+
+    def _label(
+        self, scene: Scene, view: View, scratch: Target, rect: Rect, labels: Array
+    ) -> _Sheets:
+        """Paint a rectangle's labels, if it has any, at the top left of a sheet of their own."""
+        if not len(labels):
+            return {}
+        area, moved = Rect(0, 0, *rect.size), view.moved(-rect.left, -rect.top)
+        stage = self._label_director.stage(hull_of(scene), moved, scratch.size, area, (0, 1))
+        self._painter.labels(Shot(scene, stage, scratch, area), labels)
+        return {"labels": scratch["layer"]}
 
     def _finish(
         self,
         scene: Scene,
-        view: View,
-        scratch: Target,
-        out: Target,
+        out: moderngl.Framebuffer,
         rect: Rect,
-        origin: tuple[float, float],
-        has_film: bool,
-        labels: Array,
-        into: str = "color",
+        sheets: _Sheets,
+        origin: tuple[float, float] = (0, 0),
     ) -> None:
-        features = ["SUPERSAMPLE"] if self._style.antialias else []
-        inputs = {"base": scratch["color"]}
-        if has_film:
-            features.append("FILM")
-            inputs["film"] = scratch["film"]
-        if len(labels):
-            area, moved = Rect(0, 0, *rect.size), view.moved(-rect.left, -rect.top)
-            stage = self._label_director.stage(hull_of(scene), moved, scratch.size, area, (0, 1))
-            self._painter.labels(Shot(scene, stage, scratch, area), labels)
-            features.append("LABELS")
-            inputs["labels"] = scratch["layer"]
-        self._device.aim(out.framebuffer(into), rect)
+        """Lay sheets over each other, with straight alpha. `origin` is their corner in `out`."""
+        features = [name.upper() for name in sheets if name != "base"]
+        self._device.aim(out, rect)
         self._device.cover(
             "finish",
-            features,
+            features + ["SUPERSAMPLE"] * self._style.antialias,
             base_is_straight=not scene.backdrops,
             origin=origin,
             label_origin=rect[:2],
             density=1 / self._style.pixel,
-            **inputs,
+            **sheets,
         )
 
 
-def _layers_in(scene: Scene, view: View, rect: Rect, only: int | None = None) -> Layers:
-    table = scene.table
-    if only and table.is_plain:
-        return Layers.of(table, np.empty(0, int))
-    return Layers.of(table, table.select(view.beam_of(rect, table.reach(view) + 0.1), view.cut))
+def _sheets(target: Target, has_film: bool) -> _Sheets:
+    return {"base": target["color"]} | ({"film": target["film"]} if has_film else {})
 
 
 def _may_tie(scene: Scene, layers: Layers) -> bool:
     """Whether a translucent face may share a plane with an opaque one."""
     kinds = scene.table.kind[layers.blended]
     return len(kinds) > 0 and bool(((kinds != Kind.SPRITE) & (kinds != Kind.LINE)).any())
-
-
-def _hiding(tiles: list[Billboards], scene: Scene) -> list[Billboards]:
-    """The tiles that can be in front of a shape: floors only if something is below them."""
-    if tiles and hull_of(scene)[2] >= 0:
-        tiles = [boards.take(boards.box[:, 5] > 0) for boards in tiles]
-    return [boards for boards in tiles if len(boards)]
-
-
-def _veils(tiles: list[Billboards], scene: Scene) -> list[Billboards]:
-    """The tiles that a shape behind them can show through."""
-    veils = []
-    for boards in _hiding(tiles, scene):
-        is_soft = np.array([picture.is_soft for picture in boards.pictures])
-        veils.append(boards.take(is_soft[boards.picture] | (boards.tint[:, 3] < 255)))
-    return [boards for boards in veils if len(boards)]

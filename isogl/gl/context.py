@@ -91,6 +91,14 @@ class Context:
         if self._pacer:
             self._pacer.hand_over()
 
+    def settle(self) -> None:
+        """Wait for a software rasteriser's threads, before a texture is read or copied.
+
+        Mesa 22 does not wait for a draw into a texture that an earlier draw still samples.
+        """
+        if self.is_software:
+            self.gl.finish()
+
     def check(self) -> None:
         """Raise any GL error, which would otherwise pass as a wrong picture."""
         if (error := self.gl.error) != "GL_NO_ERROR":

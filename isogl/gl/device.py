@@ -150,6 +150,12 @@ class Device:
             triangles.render(moderngl.TRIANGLES, batch.size * 6, 0, batch.instances)
             self._submitted(2 * batch.size * batch.instances)
 
+    def blit(self, source: moderngl.Framebuffer, to: moderngl.Framebuffer, rect: Rect) -> None:
+        """Copy a rectangle to the same place in another framebuffer."""
+        self.aim(to, rect)
+        self.context.settle()
+        self.gl.copy_framebuffer(to, source)
+
     def cover(self, name: str, features: Iterable[str] = (), **uniforms: Any) -> None:
         """Run `name.frag` on every pixel of the rectangle that is aimed at."""
         program = self._program(name, frozenset(features), covers=True)

@@ -109,9 +109,7 @@ class Lighting:
         if high - low <= step:
             return [(low, high)]
         # A tall scene shows few of its heights at once, so one readback saves many sun pictures.
-        viewport = self._in_samples(rect).viewport
-        data = target.framebuffer("surface").read(viewport, components=2, dtype="u4")
-        surface = np.frombuffer(data, np.uint32).reshape(-1, 2)
+        surface = target.read("surface", self._in_samples(rect)).reshape(-1, 2)
         heights = surface[:, 0].view(np.float32)[surface[:, 1] >= 1 << 31]
         bands: list[tuple[float, float]] = []
         while len(heights):

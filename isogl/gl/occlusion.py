@@ -36,8 +36,7 @@ def unhidden(shot: Shot, rows: Array, draw_depth: Callable[[Array], None]) -> Ar
     behind = highest[district] - tops
     share = _FRONT / _cover(shot, rows)
     draw_depth(rows[behind <= np.quantile(behind[:: len(rows) // 1000 + 1], share)])
-    data = target.framebuffer("depth").read(rect.viewport, 1, attachment=-1, dtype="f4")
-    depths = np.frombuffer(data, np.float32).reshape(rect.size[::-1])
+    depths = target.read("depth", rect)[..., 0]
     low, high = stage.heights
     # Faces that share a plane must all be drawn, so a row is hidden only by a clear margin.
     nearest = (high - tops) / (high - low) - 1e-5

@@ -1,24 +1,18 @@
-"""The passes that draw rows into a rectangle: opaque things, translucent things, maps, labels."""
+"""The passes that draw rows into a rectangle: opaque things, translucent things and labels."""
 
-from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from isogl.geometry import solids
-from isogl.geometry.billboards import Billboards
 from isogl.gl import occlusion
 from isogl.gl.batches import Batches, Parts, Shot
-from isogl.gl.board_batches import HARD, PAINTED, SOFT, TILE_BIASES
-from isogl.gl.device import OVER, UNDER, Batch, Device
+from isogl.gl.device import OVER, UNDER, Device
 from isogl.gl.target import Target
 from isogl.scene.layers import Layers, blend_order
-from isogl.scene.scene import Scene
 from isogl.shapes.base import Kind
 from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
-from isogl.space.view import View
 
 Rgba = tuple[float, float, float, float]
 
@@ -37,10 +31,10 @@ class Painter:
 
     def __init__(self, device: Device) -> None:
         self.device = device
-        self._batches = Batches(device)
+        self.batches = Batches(device)
 
     def release(self) -> None:
-        self._batches.release()
+        self.batches.release()
 
     def clear(self, target: Target, rect: Rect, *names: str, color: Rgba = _CLEAR) -> None:
         """Empty a rectangle of some of a target's textures."""
@@ -71,13 +65,13 @@ class Painter:
             # Lines meet each other where they truly are, and then are lifted against faces.
             for names, lifted in ((into, 0.0), ((), 1.0)):
                 device.aim(target.framebuffer(*names, "depth"), rect, depth="<=")
-                for batch in self._batches.of(shot, layers.lines, parts):
+                for batch in self.batches.of(shot, layers.lines, parts):
                     device.draw(stage, batch, features if names else (), lifted=lifted)
         framebuffer = target.framebuffer(*into, "depth")
         device.aim(framebuffer, rect, depth="<=")
         ties = {"under_order": under["order"], "tie_weight": 0.0} if under else {}
         features += ["TIES"] if under else []
-        for batch in self._batches.of(shot, layers.solid, parts):
+        for batch in self.batches.of(shot, layers.solid, parts):
             if batch.is_loose:
                 # Whatever is within a rounding error of the nearest face is drawn again, in order.
                 loose = ties | {"tie_weight": 2 * _LOOSE_SLACKS}
@@ -93,7 +87,7 @@ class Painter:
         scene, stage, target, rect = shot
         self.clear(target, rect, "color", "depth", color=background)
         self.device.gl.depth_func = "<="
-        self.device.draw(stage, self._batches.solids.every(scene.table, stage, rect))
+        self.device.draw(stage, self.batches.solids.every(scene.table, stage, rect))
 
     def unhidden(self, shot: Shot, layers: Layers) -> Layers:
         """Less the opaque rows that a crowd of others hides. It may overwrite the depth."""
@@ -114,7 +108,7 @@ class Painter:
         scene, stage, target, rect = shot
         if rect.area < _WORTH_SORTING or not (len(rows) and self.device.context.is_software):
             return False
-        if batch := self._batches.solids.in_painting_order(scene.table, rows, stage):
+        if batch := self.batches.solids.in_painting_order(scene.table, rows, stage):
             self.clear(target, rect, "color", color=background)
             self.device.aim(target.framebuffer("color"), rect)
             self.device.draw(stage, batch, ["PAINT"])
@@ -140,7 +134,7 @@ class Painter:
             elif len(part):
                 film = target.framebuffer("film", "depth")
                 self.device.aim(film, rect, depth="<=", write_depth=False, blend=OVER)
-                for batch in self._batches.of(shot, part, Parts.BLENDED):
+                for batch in self.batches.of(shot, part, Parts.BLENDED):
                     self.device.draw(stage, batch, features, **uniforms)
 
     def cutouts(self, shot: Shot, rows: Array, under: Target | None) -> None:
@@ -156,7 +150,7 @@ class Painter:
         uniforms = {"under_depth": under["depth"]} if under else {}
         # The rasteriser draws one part while the next is made.
         for part in np.array_split(sequence, len(sequence) // _SPRITES_AT_ONCE + 1):
-            for batch in self._batches.of(shot, part, Parts.BLENDED):
+            for batch in self.batches.of(shot, part, Parts.BLENDED):
                 self.device.draw(stage, batch, features, **uniforms)
             self.device.context.hand_over()
 
@@ -171,7 +165,7 @@ class Painter:
         shot = shot._replace(rect=rect)
         # The atlas and the models' meshes may be replaced while batches are made.
         reusable = not np.isin(scene.table.kind[rows], (Kind.SPRITE, Kind.PLACED)).any()
-        kept = list(self._batches.of(shot, rows, Parts.BLENDED)) if reusable else None
+        kept = list(self.batches.of(shot, rows, Parts.BLENDED)) if reusable else None
         last, current = "peeled", "peeling"
         self.clear(target, rect, "tangle")
         for number in count():
@@ -180,7 +174,7 @@ class Painter:
             sources: dict[str, Any] = {"peeled": target[last], "under_depth": target["depth"]}
             sources["is_first_layer"] = number == 0
             with device.counter:
-                for batch in kept or self._batches.of(shot, rows, Parts.BLENDED):
+                for batch in kept or self.batches.of(shot, rows, Parts.BLENDED):
                     device.draw(stage, batch, (*features, "PEEL"), **uniforms, **sources)
             if not device.counter.samples:
                 break
@@ -194,7 +188,7 @@ class Painter:
         """Draw blended rows, in the order given, as if they were opaque, for their marks."""
         framebuffer = shot.target.framebuffer(*into, "depth")
         self.device.aim(framebuffer, shot.rect, depth="<=", write_depth=write_depth)
-        for batch in self._batches.of(shot, rows, Parts.BLENDED):
+        for batch in self.batches.of(shot, rows, Parts.BLENDED):
             self.device.draw(shot.stage, batch, ["MARKS"])
 
     def erase_film(self, shot: Shot) -> None:
@@ -208,46 +202,8 @@ class Painter:
         """Paint labels into the target's layer, alone."""
         self.clear(shot.target, shot.rect, "layer")
         self.device.aim(shot.target.framebuffer("layer"), shot.rect, blend=OVER)
-        for batch in self._batches.of(shot, rows, Parts.BLENDED):
+        for batch in self.batches.of(shot, rows, Parts.BLENDED):
             self.device.draw(shot.stage, batch, ["PAINT"])
-
-    def tiles(self, shot: Shot, boards: list[Billboards]) -> None:
-        """Paint maps' tiles in their own order."""
-        for batch in self._tile_batches(shot, boards):
-            self.device.aim(shot.target.framebuffer("color"), shot.rect, blend=OVER)
-            self.device.draw(shot.stage, batch, ["PAINT"])
-
-    def tile_depths(self, shot: Shot, boards: list[Billboards]) -> None:
-        """Let tiles hide shapes where they are opaque."""
-        for batch in self._tile_batches(shot, boards):
-            self.device.aim(shot.target.framebuffer("depth"), shot.rect, depth="<=")
-            self.device.draw(shot.stage, batch, alphas=HARD, biases=TILE_BIASES)
-
-    def tile_veils(self, shot: Shot, boards: list[Billboards]) -> None:
-        """Blend tiles' soft pixels over the shapes that are marked behind them."""
-        _, stage, target, rect = shot
-        self.device.aim(
-            target.framebuffer("film", "depth"), rect, depth="<=", write_depth=False, blend=OVER
-        )
-        for batch in self._tile_batches(shot, boards):
-            self.device.draw(
-                stage,
-                batch,
-                ["BLEND", "VEIL"],
-                alphas=SOFT,
-                biases=TILE_BIASES,
-                under_order=target["order"],
-            )
-
-    def tile_marks(self, shot: Shot, boards: Billboards, row: int, into: tuple[str, ...]) -> None:
-        """Mark the pixels that a map paints as its row's."""
-        self.device.aim(shot.target.framebuffer(*into, "depth"), shot.rect, depth="<=")
-        for batch in self._batches.of_boards(shot, boards, row + 1):
-            self.device.draw(shot.stage, batch, ["MARKS"], alphas=PAINTED, biases=TILE_BIASES)
-
-    def _tile_batches(self, shot: Shot, boards: list[Billboards]) -> Iterator[Batch]:
-        for tiles in boards:
-            yield from self._batches.of_boards(shot, tiles, 0)
 
 
 def _pixels_of(shot: Shot, rows: Array) -> Rect:
@@ -256,9 +212,3 @@ def _pixels_of(shot: Shot, rows: Array) -> Rect:
     reach = table.reach(view) + 1
     bounds = np.append(extent[:, :2].min(0) - reach, extent[:, 2:].max(0) + reach)
     return Rect(*bounds.clip(-1e9, 1e9).astype(int).tolist())
-
-
-def tiles_in(scene: Scene, view: View, rect: Rect) -> list[Billboards]:
-    """The tiles of each map that reach a rectangle."""
-    boards = [backdrop.billboards(view, rect) for backdrop in scene.backdrops.values()]
-    return boards if view.cut == np.inf else [b.take(solids.below(b.box, view.cut)) for b in boards]

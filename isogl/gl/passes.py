@@ -1,13 +1,52 @@
-"""From a target's marks to depth, normal and id images."""
+"""Depth, normal and id images: each pixel is marked with what is in front, and then decoded."""
 
 import numpy as np
 
-from isogl.gl.director import hull_of
+from isogl.gl.batches import Parts, Shot
+from isogl.gl.device import Device
+from isogl.gl.director import Director, hull_of
+from isogl.gl.map_tiles import MapTiles
+from isogl.gl.painter import Painter
+from isogl.gl.target import MARKED, Scratch
+from isogl.scene.layers import Layers, blend_order
 from isogl.scene.scene import Scene
 from isogl.shapes.base import Kind
 from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
 from isogl.space.view import NUDGE, View
+
+_ROW_BITS = 0x7FFFFFFF
+"""Of an order; see LOOSE in emit.glsl."""
+
+
+class Marker:
+    """Draws marks in a device's context, which must be current."""
+
+    def __init__(self, device: Device) -> None:
+        self._painter, self._scratch = Painter(device), Scratch(device.context)
+        self._director = Director()
+
+    def close(self) -> None:
+        self._painter.release()
+        self._scratch.release()
+
+    def marks(self, scene: Scene, view: View, rect: Rect) -> tuple[Array, Array]:
+        """The (h, w) orders and (h, w, 2) surfaces of what is in front, translucent or not."""
+        painter, table = self._painter, scene.table
+        view, rect = view.moved(-rect.left, -rect.top), Rect(0, 0, *rect.size)
+        target, layers = self._scratch.at_least(rect.size), Layers.in_view(table, view, rect)
+        rows = np.unique(np.concatenate(layers[:3]))
+        line, sprite = table.kind[rows] == Kind.LINE, table.kind[rows] == Kind.SPRITE
+        layers = layers._replace(lines=rows[line], solid=rows[~line & ~sprite])
+        sprites = blend_order(table, rows[sprite], view).sequence
+        tiles = MapTiles(painter, scene, view, rect)
+        for number, stage in enumerate(self._director.stages(scene, view, target.size, rect, rows)):
+            shot = Shot(scene, stage, target, rect)
+            painter.clear(target, rect, *(() if number else MARKED), "depth")
+            tiles.draw_marks(shot)
+            painter.opaque(shot, layers, MARKED, parts=Parts.ALL)
+            painter.stamp(shot, sprites, MARKED, write_depth=False)
+        return target.read("order", rect)[..., 0] & _ROW_BITS, target.read("surface", rect)
 
 
 def decode_marks(

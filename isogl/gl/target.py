@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 import moderngl
+import numpy as np
 
 from isogl.errors import DriverError
 from isogl.gl.context import Context
 from isogl.gl.stage import OVERSCAN
-from isogl.space.arrays import Size
+from isogl.space.arrays import Array, Size
 from isogl.space.boxes import Rect
 
 _FORMATS = {  # components and moderngl type
@@ -21,7 +22,9 @@ _FORMATS = {  # components and moderngl type
     "peeled": (4, "u4"),
     "peeling": (4, "u4"),
 }
-MARKED = "color", "order", "surface"
+_DEPTH_FORMAT = 1, "f4"
+ORDERED = "color", "order"
+MARKED = *ORDERED, "surface"
 _BAND = 64
 """Rows that are copied at a time."""
 
@@ -64,18 +67,33 @@ class Target:
             self._framebuffers[names] = framebuffer
         return self._framebuffers[names]
 
+    def read(self, name: str, rect: Rect) -> Array:
+        """A rectangle of the depth as (h, w, 1) float32, or of marks as (h, w, n) uint32."""
+        components, dtype = _FORMATS.get(name, _DEPTH_FORMAT)
+        values = np.empty((*rect.size[::-1], components), dtype)
+        self.read_into(values, name, rect)
+        return values
+
+    def read_into(self, out: Array, name: str, rect: Rect) -> None:
+        """Copy a rectangle of a texture into a contiguous array."""
+        self._context.settle()
+        self._fetch(out, name, rect)
+
     def copy(self, names: Iterable[str], rect: Rect, to: "Target", x: int, y: int) -> None:
         """Copy a rectangle of some textures, moved by (x, y), without leaving the GPU."""
         # Kept, since fresh memory takes ten times as long to fill.
         buffer = self._shuttle = self._shuttle or self._gl.buffer(reserve=self.size[0] * _BAND * 4)
         bands = rect.split(self.size[0], _BAND)
+        self._context.settle()
         for name in self.textures.keys() & names:
-            components, dtype = _FORMATS.get(name, (1, "f4"))
-            attachment = -1 if name == "depth" else 0
             for band in bands[:: -1 if y > 0 else 1]:  # so that none is overwritten unread
-                source = self.framebuffer(name)
-                source.read_into(buffer, band.viewport, components, attachment, dtype=dtype)
+                self._fetch(buffer, name, band)
                 to[name].write(buffer, band.moved(x, y).viewport)
+
+    def _fetch(self, out: Array | moderngl.Buffer, name: str, rect: Rect) -> None:
+        components, dtype = _FORMATS.get(name, _DEPTH_FORMAT)
+        attachment = 0 if name in _FORMATS else -1
+        self.framebuffer(name).read_into(out, rect.viewport, components, attachment, dtype=dtype)
 
     def release(self) -> None:
         self._context.home.use()  # moderngl goes back to the last framebuffer after making one

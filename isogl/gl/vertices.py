@@ -74,7 +74,8 @@ def near_to_far(faces: Faces, slants: Array | None, view: View) -> Array:
     nearness = faces.box[np.arange(len(side)), (side + 3) % 6] / view.direction[side % 3]
     if slants is not None:
         slanted = solids.SLANTED[faces.code]
-        nearness[slanted] = slants[slanted, 3] / (slants[slanted, :3] * view.direction).sum(1)
+        facing = (slants[slanted, :3] * view.direction).sum(1)
+        nearness[slanted] = slants[slanted, 3] / np.maximum(facing, 1e-30)  # 0 if seen edge on
     return np.argsort(-nearness, kind="stable")
 
 

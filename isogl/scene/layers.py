@@ -11,6 +11,7 @@ from isogl.scene.table import Table
 from isogl.shapes.base import Kind
 from isogl.shapes.sprite import sprite_billboards
 from isogl.space.arrays import Array
+from isogl.space.boxes import Rect
 from isogl.space.view import View
 
 
@@ -35,6 +36,11 @@ class Layers(NamedTuple):
             blended=rows[(~opaque | (kind == Kind.SPRITE)) & ~label],
             labels=rows[label],
         )
+
+    @classmethod
+    def in_view(cls, table: Table, view: View, rect: Rect) -> "Layers":
+        """Visible rows, among which are all that paint in a rectangle."""
+        return cls.of(table, table.select(view.beam_of(rect, table.reach(view) + 0.1), view.cut))
 
 
 def billboards_of(table: Table, rows: Array, view: View) -> Billboards:

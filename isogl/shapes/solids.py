@@ -96,7 +96,12 @@ class Slope(Solid):
 
     def _kinds(self, elements: slice | Array) -> Array | int:
         words = self.stored["rises"][elements]
-        return sum((words == word) * kind for word, kind in solids.SLOPES.items())
+        size = self._sizes(elements)
+        # With no run a slope is a wall, and has the kind 0 of a brick.
+        return sum(
+            ((words == word) & (size[:, "xy".index(word[1])] > 0)) * kind
+            for word, kind in solids.SLOPES.items()
+        )
 
 
 class Side(Solid):

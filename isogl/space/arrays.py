@@ -121,6 +121,11 @@ def distinct(numbers: Array) -> Array:
     return ordered[is_new]
 
 
+def joined(arrays: list[Array]) -> Array:
+    """`np.concatenate`, with no copy of a lone array."""
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
 def as_slice(numbers: Array) -> slice | Array:
     """Ascending numbers as a slice, which indexes faster, if they leave no gap."""
     first, last = numbers.item(0), numbers.item(-1)

@@ -1,0 +1,78 @@
+"""The passes that draw maps. Tiles are painted in their own order, and hide shapes by depth."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from isogl.geometry import solids
+from isogl.geometry.billboards import Billboards
+from isogl.gl.batches import Shot
+from isogl.gl.board_batches import HARD, PAINTED, SOFT, TILE_BIASES
+from isogl.gl.device import OVER
+from isogl.gl.director import hull_of
+from isogl.gl.painter import Painter
+from isogl.gl.target import MARKED
+from isogl.scene.scene import Scene
+from isogl.space.boxes import Rect
+from isogl.space.view import View
+
+
+class MapTiles:
+    """The tiles of a scene's maps that reach a rectangle."""
+
+    def __init__(self, painter: Painter, scene: Scene, view: View, rect: Rect) -> None:
+        self._painter, self._scene = painter, scene
+        self._boards = [backdrop.billboards(view, rect) for backdrop in scene.backdrops.values()]
+        if view.cut < np.inf:
+            self._boards = [b.take(solids.below(b.box, view.cut)) for b in self._boards]
+
+    @cached_property
+    def hiding(self) -> list[Billboards]:
+        """Those that can be in front of a shape: floors only if something is below them."""
+        tiles = self._boards
+        if tiles and hull_of(self._scene)[2] >= 0:
+            tiles = [boards.take(boards.box[:, 5] > 0) for boards in tiles]
+        return [boards for boards in tiles if len(boards)]
+
+    @cached_property
+    def veils(self) -> list[Billboards]:
+        """Those that a shape behind them can show through."""
+        veils = []
+        for boards in self.hiding:
+            is_soft = np.array([picture.is_soft for picture in boards.pictures])
+            veils.append(boards.take(is_soft[boards.picture] | (boards.tint[:, 3] < 255)))
+        return [boards for boards in veils if len(boards)]
+
+    def paint(self, shot: Shot) -> None:
+        for boards in self._boards:
+            self._painter.device.aim(shot.target.framebuffer("color"), shot.rect, blend=OVER)
+            self._draw(shot, boards, ["PAINT"])
+
+    def draw_depths(self, shot: Shot) -> None:
+        """Let tiles hide shapes where they are opaque."""
+        for boards in self.hiding:
+            self._painter.device.aim(shot.target.framebuffer("depth"), shot.rect, depth="<=")
+            self._draw(shot, boards, [], alphas=HARD, biases=TILE_BIASES)
+
+    def draw_veils(self, shot: Shot) -> None:
+        """Blend tiles' soft pixels over the shapes that are marked behind them."""
+        film, order = shot.target.framebuffer("film", "depth"), shot.target["order"]
+        self._painter.device.aim(film, shot.rect, depth="<=", write_depth=False, blend=OVER)
+        for boards in self.veils:
+            self._draw(
+                shot, boards, ["BLEND", "VEIL"], alphas=SOFT, biases=TILE_BIASES, under_order=order
+            )
+
+    def draw_marks(self, shot: Shot) -> None:
+        """Mark the pixels that each map paints as its row's."""
+        self._painter.device.aim(shot.target.framebuffer(*MARKED, "depth"), shot.rect, depth="<=")
+        for id, boards in zip(self._scene.backdrops, self._boards, strict=True):
+            order = self._scene.entries[id].first + 1
+            self._draw(shot, boards, ["MARKS"], order, alphas=PAINTED, biases=TILE_BIASES)
+
+    def _draw(
+        self, shot: Shot, boards: Billboards, features: list[str], order: int = 0, **uniforms: Any
+    ) -> None:
+        for batch in self._painter.batches.of_boards(shot, boards, order):
+            self._painter.device.draw(shot.stage, batch, features, **uniforms)
