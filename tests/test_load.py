@@ -77,7 +77,7 @@ def test_options_parse_from_text():
 
 def test_numpy_files():
     np.save("a.npy", np.asfortranarray(RAMP.astype(">f4")))
-    np.savez_compressed("one.npz", ct=RAMP, spacing=[1, 2, 3])
+    np.savez_compressed("one.npz", ct=RAMP, spacing=[1, 2, 3], notes=[["a", "b"]])
     np.savez("two.npz", ct=RAMP, land=RAMP[0])
     assert np.array_equal(iso.load("a.npy")[0].values, RAMP)
     assert np.array_equal(iso.load("one.npz")[0].values, RAMP)
@@ -99,7 +99,7 @@ def test_vast_declared_sizes_are_refused(tmp_path):
     refused("a.npz", "more than the limit")
 
     png = bytearray(imagecodecs.png_encode(SIXTEEN_BITS))
-    png[16:24] = struct.pack(">II", 10**5, 10**5)
+    png[16:24] = struct.pack(">II", 20_000, 20_000)
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
     (tmp_path / "a.png").write_bytes(png)
     refused("a.png", "more than the limit")
@@ -141,6 +141,18 @@ def test_tiffs_keep_their_precision_and_their_no_data_tag(dtype, layout):
     tifffile.imwrite("a.tif", heights, extratags=[(42113, "s", 0, "-1234")], **layout)
     expected = np.where(heights == -1234, np.nan, heights)
     assert np.array_equal(iso.load("a.tif")[0].heights, expected, equal_nan=True)
+
+
+@pytest.mark.parametrize("mark", ["", "nan", "None", "-1.#INF", "1.#QNAN", "-1.797693e+308"])
+def test_a_no_data_tag_that_is_no_height_masks_none(mark):
+    tifffile.imwrite("a.tif", RAMP[0].astype("f4"), extratags=[(42113, "s", 0, mark)])
+    assert np.array_equal(iso.load("a.tif")[0].heights, RAMP[0])
+
+
+def test_a_tiff_of_one_band_is_a_heightmap_wherever_its_axis_is():
+    for heights in (RAMP[:1], RAMP[0, :2, :, None]):
+        tifffile.imwrite("a.tif", heights, photometric="minisblack")
+        assert np.array_equal(iso.load("a.tif")[0].heights, heights.squeeze())
 
 
 def test_a_tiff_stack_is_a_volume_and_bands_are_refused():

@@ -184,3 +184,11 @@ def test_includes_may_not_nest_without_end(write):
 def test_a_scene_file_takes_no_options(write):
     with pytest.raises(iso.IsoglError, match="a scene file has no option 'time'"):
         iso.load(write(CUBE), time=1)
+
+
+def test_the_arrays_of_included_files_count_toward_the_limit(write, tmp_path, monkeypatch):
+    np.save(tmp_path / "a.npy", np.ones((20, 20, 20)))
+    monkeypatch.setattr("isogl.limits.FILE_BYTES", 200_000)
+    assert len(iso.load(write(*[include("a.npy")] * 5))) == 5
+    with pytest.raises(iso.IsoglError, match="bytes of arrays and images are more than"):
+        iso.load(write(*(include("a.npy", options={"threshold": n}) for n in range(5))))

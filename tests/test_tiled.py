@@ -295,3 +295,20 @@ def test_numbers_may_be_spelt_as_people_type_them(tmp_path):
     path = tmx(tmp_path, layer(attributes='opacity=".2" offsetx="+3" offsety=" 4. "'))
     (ground,) = iso.load(path)[0].layers
     assert (ground.tint[3], ground.offset) == (51, (3, 4))
+    body = (
+        '<properties><property name="a" type="float" value=".5"/>'
+        '<property name="b" type="int" value="007"/></properties>'
+        + layer(["01", "\r\n 2", "3 ", "00"])
+        + '<objectgroup><object><polyline points="0,0 +8,.0"/></object></objectgroup>'
+    )
+    tilemap, outline = iso.load(tmx(tmp_path, body), objects=True).shapes()
+    assert (tilemap.properties, tilemap.tiles.tolist()) == ({"a": 0.5, "b": 7}, [1, 2, 3, 0, 0])
+    assert np.allclose(outline.end - outline.start, (1, 0, 0))
+
+
+def test_an_animation_that_lacks_a_frame_matters_only_if_it_is_used(tmp_path):
+    frames = '<frame tileid="1" duration="9"/><frame tileid="40" duration="9"/>'
+    tileset = SHEET.format(f'<tile id="2"><animation>{frames}</animation></tile>')
+    assert iso.render(tmx(tmp_path, layer((1, 2, 0, 1)), tileset)).any()
+    with pytest.raises(iso.IsoglError, match="the tile 3 is used, but tile 41 of its animation"):
+        iso.load(tmx(tmp_path, tilesets=tileset))

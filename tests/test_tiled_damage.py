@@ -108,6 +108,8 @@ def test_a_damaged_file_gives_a_scene_or_an_error(tmp_path, make, name):
             "layer 'ground': it uses the tile 4, which is in no tileset",
         ),
         ({"body": data_layer("1;2;3;0")}, "between commas"),
+        ({"body": data_layer("1,2,-3,0")}, "between commas.*'-3'"),
+        ({"body": data_layer("1,2,4294967297,0")}, "between commas.*'4294967297'"),
         (
             {"body": data_layer("AAAA", 'encoding="base64" compression="zlib"')},
             "zlib data is damaged",

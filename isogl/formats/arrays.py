@@ -10,7 +10,7 @@ from isogl.errors import IsoglError
 from isogl.formats.options import check_options
 from isogl.formats.source import opened
 from isogl.limits import check_limit
-from isogl.shapes.heightmap import Heightmap
+from isogl.shapes.heightmap import MOST_COLUMNS, Heightmap
 from isogl.shapes.images import as_pixels
 from isogl.shapes.volume import Volume
 from isogl.space.arrays import Array, as_array, as_float, as_numbers
@@ -25,8 +25,10 @@ _HEIGHTMAP_OPTIONS = ("scale", "base", "nodata", "colormap", "limits", "colors",
 def check_array_size(shape: tuple[int, ...], itemsize: int) -> None:
     """Refuse what a file's header declares, before any memory is taken for it."""
     # An axis of length 0 must not excuse the others.
-    size = math.prod(max(abs(side), 1) for side in shape) * max(itemsize, 1)
-    check_limit("bytes of array", min(size, 10**30), ARRAY_BYTES)
+    cells = min(math.prod(max(abs(side), 1) for side in shape), 10**30)
+    if len(shape) == 2:
+        check_limit("cells of a heightmap", cells, MOST_COLUMNS)
+    check_limit("bytes of array", cells * max(itemsize, 1), ARRAY_BYTES)
 
 
 def shape_from(array: Any, **options: Any) -> Volume | Heightmap:

@@ -27,7 +27,7 @@ class Reader(NamedTuple):
 _TILED = Reader("tiled", "read_tiled", ("objects", "hidden", "shown", "time"))
 _SCENE = Reader("scene_file", "read_scene", ())
 _NUMPY = Reader("numpy_file", "read_numpy", None)
-_TIFF = Reader("raster", "read_tiff", None)
+_TIFF = Reader("tiff", "read_tiff", None)
 _SPREADSHEET = Reader("spreadsheet", "read_spreadsheet", None)
 
 READERS = {
@@ -38,7 +38,7 @@ READERS = {
     ".isogl": _SCENE,
     ".npy": _NUMPY,
     ".npz": _NUMPY,
-    ".png": Reader("raster", "read_png", None),
+    ".png": Reader("png", "read_png", None),
     ".tif": _TIFF,
     ".tiff": _TIFF,
     ".csv": _SPREADSHEET,
@@ -84,6 +84,12 @@ def _read(path: PathLike, options: dict[str, Any]) -> Scene:
             check_options(options, reader.options, "this kind of file")
         module = import_module(f"isogl.formats.{reader.module}")
         return getattr(module, reader.function)(path, **options)
+
+
+def is_scene_file(path: PathLike) -> bool:
+    """Whether the reader of scene files is the one for a path."""
+    with naming(path):
+        return _reader_for(path).module == _SCENE.module
 
 
 def _reader_for(path: PathLike) -> Reader:

@@ -59,8 +59,9 @@ def _chosen(archive: ZipFile, key: str | None) -> str:
     drawable = []
     for name in keys:
         with archive.open(f"{name}.npy") as member:
-            if len(_header(member)[0]) in (2, 3, 4):
-                drawable.append(name)
+            shape, dtype = _header(member)
+        if len(shape) in (2, 3, 4) and dtype.kind in "biuf":
+            drawable.append(name)
     if len(drawable) > 1:
         raise IsoglError(f"it holds several arrays, {brief(drawable)}; choose one with `key`")
     return (drawable or keys)[0]

@@ -62,6 +62,11 @@ def opened(path: PathLike, limit: int = limits.FILE_BYTES) -> Iterator[BinaryIO]
             raise IsoglError(f"cannot read: {getattr(error, 'strerror', None) or error}") from error
 
 
+def beside(document: Path, reference: str) -> Path:
+    """The file that a document refers to, perhaps as Windows spells it."""
+    return document.parent / reference.replace("\\", "/")
+
+
 def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
     """The whole of a file, as `opened` allows it."""
     with opened(path, limit) as file:

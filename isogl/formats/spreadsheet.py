@@ -21,6 +21,9 @@ LINES = 200_000
 LINE_LENGTH = 2**24
 _DELIMITERS = "\t;,| "
 """In order of precedence: a comma beside a semicolon is a decimal mark."""
+_COMMENT = "# "
+"""As numpy starts a header or a footer."""
+_POINT_HEADER = re.compile(r"(x\ty|y\tx|lon\w*\tlat\w*|lat\w*\tlon\w*)\t\w+", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
 _LETTER = re.compile(r"[A-DF-Za-df-z]")
 _DIGIT = re.compile(r"\d")
@@ -84,6 +87,7 @@ def _split(text: str) -> tuple[dict[int, str], str]:
     check_limit("lines", max(text.count("\n"), text.count("\r")), LINES)
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     check_limit("characters in a line", max(map(len, lines)), LINE_LENGTH)
+    lines = ["" if line.startswith(_COMMENT) else line for line in lines]
     delimiter = _delimiter(lines)
     reader = csv.reader(
         (line.strip(" ") for line in lines), delimiter=delimiter, skipinitialspace=True
@@ -113,6 +117,11 @@ def _grid(rows: list[_Row], header: bool | None) -> Array:
     )
     above, body = _headers_and_body(rows, int(is_named))
     grid = np.array([row.numbers for row in body])
+    if above and _POINT_HEADER.fullmatch(above[-1].text) and len(grid) > 3 and header is None:
+        raise IsoglError(
+            f"line {above[-1].line} heads a list of points, but a heightmap is a grid with one row "
+            "of heights on each line; if it is one, set the option `header` to yes (True)"
+        )
     has_axes = [_is_axis(row, grid, is_named) for row in above]
     if is_named:
         return grid[int(body[0].has_empty_corner) :, 1:]
@@ -175,16 +184,18 @@ def _has_numbered_edges(grid: Array, line: int) -> bool:
 
 
 def _numbers_the_columns(body: list[_Row]) -> bool:
-    """Whether the first row is a header such as 0,1,2, as a data frame without an index has."""
+    """Whether the first row is a header of numbers, such as a data frame's 0,1,2, or years."""
     first, rest = body[0], body[1:]
     start, width = first.numbers[0], len(first.numbers)
-    counts = start in (0, 1) and np.array_equal(first.numbers, np.arange(width) + start)
-    if not (counts and rest and width > 2) or _MARK.search(first.text):
+    if not (rest and width > 2 and _is_even(first.numbers)) or _MARK.search(first.text):
         return False
-    # A program that gives every height a decimal mark did not write these as heights.
+    counts = start in (0, 1) and first.numbers[1] == start + 1
+    stands_out = width > 4 and not _is_even(rest[0].numbers)
     if all(len(_MARK.findall(row.text)) >= row.filled for row in rest):
-        return True
-    if width > 4 and not _is_even(rest[0].numbers):
+        # A program that writes 7.0 for a height did not write these as heights.
+        marks_whole = any((np.floor(row.numbers) == row.numbers).any() for row in rest)
+        return marks_whole or stands_out or bool(counts and start == 0)
+    if counts and stands_out:
         raise IsoglError(
             f"line {first.line} counts the columns, so it may be a header or heights; "
             "set the option `header` to yes (True) or no (False)"

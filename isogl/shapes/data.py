@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -10,15 +10,10 @@ from isogl.errors import IsoglError
 from isogl.shapes.base import Field
 from isogl.shapes.colormap import as_colormap, as_interval
 from isogl.shapes.grid import Grid
+from isogl.shapes.parsers import optional
 from isogl.space.arrays import Array, as_array
 
-Value = TypeVar("Value")
 _CELLS_AT_ONCE = 1 << 18
-
-
-def optional(parse: Callable[[Any, str], Value]) -> Callable[[Any, str], Any]:
-    """A parser that also lets None through."""
-    return lambda value, name: None if value is None else parse(value, name)
 
 
 def as_data(value: Any, name: str) -> Array:

@@ -12,15 +12,18 @@ from isogl.errors import IsoglError
 from isogl.geometry.cells import NO_CELLS, OPAQUE, Cells, pack_colors
 from isogl.geometry.columns import cast_columns, exposed_columns
 from isogl.geometry.light import Shading
-from isogl.limits import COORDINATE, IMAGE_PIXELS, check_limit
+from isogl.limits import COORDINATE, check_limit
 from isogl.shapes.base import Field
 from isogl.shapes.colormap import SHADES, Interval, Legend, gradient, levels
 from isogl.shapes.colors import Color, as_colors
-from isogl.shapes.data import DataGrid, as_data, extremes, optional, slabs
+from isogl.shapes.data import DataGrid, as_data, extremes, slabs
 from isogl.shapes.fields import DEFAULT_SHADING
 from isogl.shapes.images import as_pixels
+from isogl.shapes.parsers import optional
 from isogl.space.arrays import Array, as_array, as_float
 
+MOST_COLUMNS = 300_000_000
+"""Enough for 16,385 a side."""
 TERRAIN = ("#2f6f5e", "#5c9a5a", "#a3bd6c", "#e0cf8c", "#c99a62", "#a8806c", "#f7f4f0")
 VOIDS = (-32768, -9999)
 """The customary marks for a missing height, beside NaN and the ends of float32's range."""
@@ -35,7 +38,7 @@ def _heights(value: Any, name: str) -> Array:
     shape = as_array(value, name).shape
     if len(shape) != 2:
         raise IsoglError(f"{name} must have shape (rows, columns), not {shape}")
-    check_limit(f"cells in {name}", math.prod(max(side, 1) for side in shape), IMAGE_PIXELS)
+    check_limit(f"cells in {name}", math.prod(max(side, 1) for side in shape), MOST_COLUMNS)
     return as_data(value, name)
 
 

@@ -15,6 +15,7 @@ from isogl.geometry.billboards import Billboards
 from isogl.geometry.cells import OPAQUE
 from isogl.shapes.backdrop import Backdrop
 from isogl.shapes.base import Field, Kind, Rows
+from isogl.shapes.parsers import copy_properties, instance_of, optional, tuple_of
 from isogl.shapes.tile_art import TileArt
 from isogl.shapes.tile_cells import CellLayout
 from isogl.shapes.tile_layout import ImageLayout, Layout, ObjectLayout, ground_boxes
@@ -27,10 +28,6 @@ from isogl.shapes.tiles import (
     PlacedTile,
     Tile,
     TileLayer,
-    copy_properties,
-    instance_of,
-    optional,
-    tuple_of,
 )
 from isogl.space.arrays import Array, as_array, as_numbers
 from isogl.space.boxes import Rect, enclose

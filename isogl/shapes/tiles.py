@@ -1,18 +1,15 @@
 """The records that a tile map is made of. Each checks its own fields."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from numbers import Integral
 from reprlib import repr as brief
 from typing import Any, ClassVar, TypeAlias
 
-import numpy as np
-
-from isogl import limits
 from isogl.errors import IsoglError
 from isogl.shapes.colors import as_color
 from isogl.shapes.images import as_picture
+from isogl.shapes.parsers import Parser, copy_properties, instance_of, optional, tuple_of
 from isogl.space.arrays import as_float
 
 GID_MASK = 2**28 - 1
@@ -22,33 +19,7 @@ FLIP_SHIFT = 29
 FARTHEST_CELL = 2**28
 FARTHEST_PIXEL = 2**36
 
-Parser: TypeAlias = Callable[[Any, str], Any]
 Pair: TypeAlias = tuple[float, float]
-
-
-def instance_of(*kinds: type) -> Parser:
-    def parse(value: Any, name: str) -> Any:
-        if not isinstance(value, kinds):
-            wanted = " or ".join(kind.__name__ for kind in kinds)
-            raise IsoglError(f"{name} must be of the type {wanted}, not {brief(value)}")
-        return value
-
-    return parse
-
-
-def tuple_of(parse_item: Parser, count: int | None = None) -> Parser:
-    def parse(value: Any, name: str) -> tuple[Any, ...]:
-        items = value.tolist() if isinstance(value, np.ndarray) else value
-        if not isinstance(items, list | tuple | set | frozenset) or count not in (None, len(items)):
-            wanted = "a list" if count is None else f"{count} values"
-            raise IsoglError(f"{name} must be {wanted}, not {brief(value)}")
-        return tuple(parse_item(item, name) for item in items)
-
-    return parse
-
-
-def optional(parse: Parser) -> Parser:
-    return lambda value, name: None if value is None else parse(value, name)
 
 
 def _number(
@@ -65,23 +36,12 @@ def _whole(value: Any, name: str, least: int = 0, most: int = GID_MASK) -> int:
     return int(value)
 
 
-def copy_properties(value: Any, name: str = "properties", depth: int = 0) -> Any:
-    """Plain values in dicts and tuples, sharing nothing with what was given."""
-    limits.check_limit("levels of properties", depth, limits.NESTING)
-    if isinstance(value, Mapping):
-        return {_text(key, name): copy_properties(value[key], name, depth + 1) for key in value}
-    if depth and isinstance(value, list | tuple):
-        return tuple(copy_properties(item, name, depth + 1) for item in value)
-    return (_plain if depth else instance_of(dict))(value, name)
-
-
 def _frame(value: Any, name: str) -> tuple[int, float]:
     gid, seconds = tuple_of(lambda item, _: item, 2)(value, name)
     return _whole(gid, name), _number(seconds, name, 0, 1e7)
 
 
 _text = instance_of(str)
-_plain = instance_of(str, int, float, type(None))
 _flag = instance_of(bool)
 _pair = tuple_of(_number, 2)
 _drawn_size = tuple_of(partial(_number, least=1e-3, most=1e6), 2)

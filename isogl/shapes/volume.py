@@ -23,8 +23,9 @@ from isogl.shapes.colormap import (
     levels,
 )
 from isogl.shapes.colors import Color
-from isogl.shapes.data import DataGrid, as_data, extremes, optional, slabs
+from isogl.shapes.data import DataGrid, as_data, extremes, slabs
 from isogl.shapes.fields import DEFAULT_SHADING
+from isogl.shapes.parsers import optional
 from isogl.shapes.voxels import default_palette
 from isogl.space.arrays import Array, as_array
 

@@ -8,17 +8,18 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from msgspec.structs import asdict
 
 from isogl import limits
 from isogl.errors import IsoglError
 from isogl.files import PathLike
-from isogl.formats.load import READERS, load
+from isogl.formats.load import READERS, is_scene_file, load
 from isogl.formats.options import check_options
 from isogl.formats.scene_file import schema, storage
 from isogl.formats.scene_file.drafts import Draft, placements
 from isogl.formats.scene_file.parsing import parse_json, parse_scene, unknown
-from isogl.formats.source import naming, opened
+from isogl.formats.source import beside, naming, opened
 from isogl.geometry.billboards import Picture
 from isogl.scene.scene import Scene
 from isogl.shapes.base import Shape
@@ -114,20 +115,13 @@ class _Reading:
         """Any file, read once however often it is named."""
         key = os.path.normpath(path), repr(options)
         if key not in self._included:
-            suffix = path.suffix.lower()
-            is_scene = suffix in (".json", ".isogl") or (suffix not in READERS and _is_zip(path))
-            found = self.scene_file(path, options) if is_scene else load(path, **options)
+            found = self.scene_file(path, options) if is_scene_file(path) else load(path, **options)
             if isinstance(found, Scene):
+                fields = (field for shape in found.shapes() for field in shape.stored.values())
+                self.spend(sum(field.nbytes for field in fields if isinstance(field, np.ndarray)))
                 found = _Contents(Draft.of(found.shapes()), found.projection)
             self._included[key] = found
         return self._included[key]
-
-
-def _is_zip(path: Path) -> bool:
-    from zipfile import is_zipfile
-
-    with opened(path) as file:
-        return is_zipfile(file)
 
 
 @cache
@@ -185,8 +179,8 @@ class _Document:
         if isinstance(node, schema.File):
             options = _given(node.options) if node.options else {}
             if "colors" in options:
-                options["colors"] = self._beside(options["colors"])
-            model, view, _ = self._reading.include(self._beside(node.path), options)
+                options["colors"] = beside(self._path, options["colors"])
+            model, view, _ = self._reading.include(beside(self._path, node.path), options)
             if transforms is None and yaw is None:
                 if pos is None:
                     self._map_view = self._map_view or view
@@ -234,7 +228,7 @@ class _Document:
     def _image(self, value: str | schema.Reference | schema.Tile) -> Any:
         if isinstance(value, schema.Tile):
             return self._build(value)
-        key = self._beside(value) if isinstance(value, str) else value.array
+        key = beside(self._path, value) if isinstance(value, str) else value.array
         if key not in self._pictures:
             if isinstance(key, Path):
                 with opened(key) as file:
@@ -244,9 +238,6 @@ class _Document:
                 pixels = as_pixels(self._array(key))
             self._pictures[key] = Picture(pixels)
         return self._pictures[key]
-
-    def _beside(self, path: str) -> Path:
-        return self._path.parent / path.replace("\\", "/")
 
 
 def _moved_grid(model: Draft, matrix: Array) -> Draft | None:

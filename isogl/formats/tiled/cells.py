@@ -4,7 +4,6 @@ import zlib
 from base64 import b64decode
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from isogl import limits
@@ -70,7 +69,7 @@ class CellReader:
             packed = _decompress(from_base64(data), layer.compression, 4 * count + 4)
             entries = np.frombuffer(packed, "<u4", len(packed) // 4)
         else:
-            entries = np.array(_from_csv(data) if isinstance(data, str) else data, np.uint32)
+            entries = _from_csv(data) if isinstance(data, str) else np.array(data, np.uint32)
         if len(entries) != count:
             amount = "more" if len(entries) > count else f"only {len(entries):,}"
             raise IsoglError(f"{width}x{height} cells are declared, but the data holds {amount}")
@@ -96,11 +95,13 @@ def _cuts(start: int, length: int) -> list[tuple[int, slice, slice]]:
     ]
 
 
-def _from_csv(text: str) -> list[int]:
+def _from_csv(text: str) -> Array:
+    if not (line := text.strip().removesuffix(",").replace("\n", " ").replace("\r", " ")):
+        return np.empty(0, np.uint32)
     try:
-        return msgspec.json.decode(f"[{text.strip().removesuffix(',')}]", type=list[schema.Entry])
-    except (msgspec.DecodeError, UnicodeError) as error:
-        cause = str(error).removeprefix("JSON is malformed: ")
+        return np.loadtxt([line], np.uint32, comments=None, delimiter=",", ndmin=1)
+    except ValueError as error:
+        cause = str(error).replace("row 0, column", "cell")
         raise IsoglError(f"the data is not tile numbers between commas: {cause}") from None
 
 

@@ -6,10 +6,11 @@ import numpy as np
 from msgspec import structs
 
 from isogl.errors import IsoglError
-from isogl.formats.source import naming
+from isogl.formats.source import beside, naming
 from isogl.formats.tiled import schema
-from isogl.formats.tiled.documents import beside, properties, read_document
+from isogl.formats.tiled.documents import read_document
 from isogl.formats.tiled.tilesets import Habit, Library
+from isogl.formats.tiled.values import properties
 from isogl.shapes.tiles import GID_MASK, MapObject
 from isogl.space.arrays import Array
 from isogl.space.grids import DiamondGrid, StaggeredGrid

@@ -14,10 +14,11 @@ from isogl.files import PathLike
 from isogl.formats.source import naming
 from isogl.formats.tiled import schema
 from isogl.formats.tiled.cells import CellReader
-from isogl.formats.tiled.documents import color, properties, read_document
+from isogl.formats.tiled.documents import read_document
 from isogl.formats.tiled.objects import ObjectReader
 from isogl.formats.tiled.rounding import drift
 from isogl.formats.tiled.tilesets import Library
+from isogl.formats.tiled.values import color, properties
 from isogl.scene.scene import Scene
 from isogl.shapes.line import Line
 from isogl.shapes.tilemap import MOST_LAYERS, TileMap

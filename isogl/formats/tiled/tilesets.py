@@ -12,10 +12,11 @@ from PIL import Image, UnidentifiedImageError
 
 from isogl import limits
 from isogl.errors import IsoglError
-from isogl.formats.source import naming, opened
+from isogl.formats.source import beside, naming, opened
 from isogl.formats.tiled import schema
 from isogl.formats.tiled.cells import from_base64
-from isogl.formats.tiled.documents import beside, color, properties, read_document
+from isogl.formats.tiled.documents import read_document
+from isogl.formats.tiled.values import color, properties
 from isogl.shapes.images import LARGEST_PICTURE, as_pixels, cut_frames
 from isogl.shapes.tile_art import MOST_LOOKS
 from isogl.shapes.tiles import GID_MASK, Tile
@@ -48,8 +49,8 @@ class Library:
         self._cell = document.tilewidth, document.tileheight
         self._images: dict[tuple[str, str, str], Array] = {}
         self._firsts: dict[str, int] = {}
-        self._missing: dict[int, Path] = {}
-        """Images of collections that are not there, which matters only if they are used."""
+        self._missing: dict[int, str] = {}
+        """What a tile lacks, which matters only if it is used."""
         self._decoded = self._cut = 0
         self._next = 1
         tilesets = sorted(document.tilesets, key=lambda tileset: tileset.firstgid)
@@ -57,7 +58,6 @@ class Library:
         for tileset, stop in zip(tilesets, stops, strict=False):
             self._add_tileset(path, tileset, tileset.firstgid, stop)
         self._last_own = self._next - 1
-        self.check_present([gid for tile in self.tiles.values() for gid, _ in tile.frames])
 
     def check_own(self, entries: Array) -> None:
         """A stray gid must not show a tile that was added for a template or an image layer."""
@@ -68,9 +68,7 @@ class Library:
 
     def check_present(self, gids: ArrayLike) -> None:
         for gid in np.intersect1d(gids, list(self._missing))[:1] if self._missing else ():
-            raise IsoglError(
-                f"the tile {gid} is used, but its image {self._missing[gid]} is missing"
-            )
+            raise IsoglError(f"the tile {gid} is used, but {self._missing[gid]} is missing")
 
     def first_gid(self, path: Path, tileset: schema.Tileset) -> int:
         """Where the tileset that the file at `path` refers to starts. It is added if it is new."""
@@ -100,15 +98,20 @@ class Library:
             images = dict(enumerate(self._frames(path, tileset)))
             for id, detail in details.items():
                 if detail.image and not os.path.lexists(beside(path, detail.image)):
-                    self._missing[first + id] = beside(path, detail.image)
+                    self._missing[first + id] = f"its image {beside(path, detail.image)}"
                 elif (pixels := self._image(path, detail)) is not None:
                     images[id] = _part(pixels, detail)
             sides = [side for pixels in images.values() for side in pixels.shape[:2]]
             longest = max(tileset.tilewidth, tileset.tileheight, *sides)
             habit = Habit(tileset.objectalignment, (longest, offset.x, offset.y))
             # A sheet that has grown since the map was saved must not take the next tileset's gids.
-            for id in (id for id in images if first + id < stop):
+            images = {id: pixels for id, pixels in images.items() if first + id < stop}
+            for id in images:
                 detail = details.get(id, _PLAIN)
+                frames = [(first + f.tileid, f.duration / 1000) for f in detail.animation]
+                if lost := [gid for gid, _ in frames if gid - first not in images]:
+                    frame = f"tile {lost[0]} of its animation"
+                    self._missing[first + id], frames = frame, []
                 self.habits[first + id] = habit
                 self._add(
                     first + id,
@@ -116,7 +119,7 @@ class Library:
                     offset=(offset.x, offset.y),
                     size=self._cell if tileset.tilerendersize == "grid" else None,
                     keep_aspect=tileset.fillmode == "preserve-aspect-fit",
-                    frames=[(first + f.tileid, f.duration / 1000) for f in detail.animation],
+                    frames=frames,
                     tileset=tileset.name,
                     id=id,
                     kind=detail.type or detail.class_,
