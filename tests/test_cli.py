@@ -179,6 +179,7 @@ def test_without_a_display_the_demo_writes_a_new_file(run, monkeypatch):
         ("render pole.vox -o a.png --tile 0", 2, "'0' is not above 0"),
         ("render pole.vox -o a.png --yaw nan", 2, "'nan' is not a number"),
         ("render pole.vox -o a.png --origin 1,2", 2, "--origin needs --size"),
+        ("sheet pole.vox -o a.png --size 9x9 --origin 1,2", 2, "--origin"),
         ("render pole.vox -o a.png --style sotf", 2, "flat, outline, soft"),
         ("render pole.vox -o a.png --background whte", 2, "did you mean 'white'"),
         ("render pole.vox -o a.png --frame x", 2, "--frame: 'x' is not a whole number"),

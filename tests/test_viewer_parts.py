@@ -134,6 +134,20 @@ def test_a_command_is_quoted_for_the_shell():
     assert "--threshold=0.5" in words
 
 
+@pytest.mark.parametrize(
+    ("options", "part"),
+    [
+        ({"labels": True, "range": [1, 2.5]}, "--labels --range=1,2.5 "),
+        ({"hidden": "roofs"}, "--hidden=roofs "),
+        ({"hidden": ["walls, east"]}, "iso.export("),
+        ({"labels": False}, "iso.export("),
+        ({"colors": np.zeros((2, 2, 3))}, "iso.export("),
+    ],
+)
+def test_an_option_is_a_flag_only_if_that_gives_the_same_value(options, part):
+    assert part in sharing.render_command(Path("a.npy"), options, (8, 6), VIEW, iso.Style())
+
+
 def opened(path):
     source = Source(path, {})
     wait_for(source.poll)

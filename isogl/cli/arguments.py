@@ -30,7 +30,15 @@ def parse(argv: Sequence[str]) -> Namespace:
     for name, summary, *parts in (
         ("view", "open a file in a window", _file, _view, _look, _loading),
         ("render", "write pictures or animations", _render, _view, _look, _animation, _loading),
-        ("sheet", "write a sprite sheet", _file, _sheet, _view, _look, _loading),
+        (
+            "sheet",
+            "write a sprite sheet",
+            _file,
+            _sheet,
+            _view_of_cells,
+            _look,
+            _loading,
+        ),
         ("tiles", "write a zoomable map", _file, _tiles, _view, _look, _loading),
         ("info", "tell what a file holds", _file, _loading),
         ("demo", "show a generated town", _demo, _view, _look),
@@ -83,7 +91,7 @@ def _animation(command: ArgumentParser) -> None:
 def _sheet(command: ArgumentParser) -> None:
     add = command.add_argument
     add("-o", "--output", required=True, metavar="OUT", help="the sheet; OUT.json goes beside it")
-    add("--views", type=int, metavar="N", help="directions (default: 8)")
+    add("--views", type=int, metavar="N", help="directions (default: 8, or 1 for a tile map)")
     add("--fps", type=_number, metavar="RATE", help="frames a second")
     add("--passes", type=_words, default=(), metavar="A,B", help="depth, normal, id or index")
     add("--tileset", action="store_true", help="also write a Tiled tileset")
@@ -101,20 +109,28 @@ def _demo(command: ArgumentParser) -> None:
     command.set_defaults(style="soft")
 
 
-def _view(command: ArgumentParser) -> None:
+def _view(command: ArgumentParser, has_origin: bool = True) -> None:
     add = command.add_argument_group("view").add_argument
     add("--size", type=_size, metavar="WxH", help="pixels of the picture, window or sheet's cell")
     add("--tile", type=_positive, metavar="W", help="scale the view to this tile width in pixels")
     add("--yaw", type=_number, metavar="DEG", help="turn the world about its upright axis")
     add("--cut", type=_number, metavar="Z", help="hide all above this height")
-    add("--origin", type=_point, metavar="X,Y", help="the pixel at which the world's origin lies")
+    if has_origin:
+        add("--origin", type=_point, metavar="X,Y", help="the world origin's pixel; needs --size")
     add("--tile-height", type=_positive, metavar="H", help="a tile's height in pixels")
     add("--z-scale", type=_positive, metavar="S", help="the pixels that a unit of height rises")
 
 
+def _view_of_cells(command: ArgumentParser) -> None:
+    """A sheet's cells are placed by their pivot."""
+    _view(command, has_origin=False)
+    command.set_defaults(origin=None)
+
+
 def _look(command: ArgumentParser) -> None:
+    usual = command.get_default("style") or "flat"
     add = command.add_argument_group("look").add_argument
-    add("--style", metavar="NAME", help="flat, outline or soft")
+    add("--style", metavar="NAME", help=f"flat, outline or soft (default: {usual})")
     add("--background", metavar="COLOR", help="a CSS name, #rgb, #rrggbb or #rrggbbaa")
     add("--pixel", type=int, metavar="N", help="draw with pixels N times as large")
 

@@ -2,14 +2,12 @@
 
 from argparse import Namespace
 
-from isogl.cli.messages import UsageError, say
+from isogl.cli.messages import say
 from isogl.cli.request import check_flags, loaded
 from isogl.writers.sheet import export_sheet
 
 
 def run(args: Namespace) -> int:
-    if args.origin:
-        raise UsageError("a sheet takes no --origin; its .json gives the pivot")
     check_flags(args)
     with loaded(args.file, args) as request:
         paths = export_sheet(

@@ -2,7 +2,8 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from subprocess import list2cmdline
@@ -77,24 +78,26 @@ def _option_flags(options: dict[str, Any]) -> list[str] | None:
     """The flags for `load`'s options, or None if one has a value that no text stands for."""
     flags = []
     for name, parse, *_ in OPTIONS:
-        value = options.get(name)
-        if parse is None and value is not None:
-            if not value:
-                return None
+        if (value := options.get(name)) is None:
+            continue
+        if parse is None and value:
             flags.append(f"--{name}")
-        elif parse and value is not None:
-            value = tuple(value) if isinstance(value, list) else value
-            value = os.fspath(value) if isinstance(value, os.PathLike) else value
-            try:
-                if not isinstance(value, str | float | int | tuple) or parse(_text(value)) not in (
-                    value,
-                    (value,),
-                ):
-                    return None
-            except IsoglError:
-                return None
-            flags.append(f"--{name}={_text(value)}")
+        elif parse and (text := _spelling(value, parse)) is not None:
+            flags.append(f"--{name}={text}")
+        else:
+            return None
     return flags
+
+
+def _spelling(value: Any, parse: Callable[[str], Any]) -> str | None:
+    """The text from which `parse` gives the value back, if there is one."""
+    value = tuple(value) if isinstance(value, list) else value
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
+    with suppress(IsoglError):
+        if isinstance(value, str | float | int | tuple):
+            text = _text(value)
+            return text if parse(text) in (value, (value,)) else None
+    return None
 
 
 def _text(value: Any) -> str:

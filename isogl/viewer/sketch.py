@@ -45,8 +45,9 @@ class Snapshot(NamedTuple):
         return bool(((places >= 0) & (places <= self.target.size)).all())
 
     def pixels(self) -> Array:
-        width, height = self.target.size
-        return np.frombuffer(self.texture.read(), np.uint8).reshape(height, width, 4)
+        pixels = np.empty((*self.target.size[::-1], 4), np.uint8)
+        self.target.read_into(pixels, "color", self.target.rect)
+        return pixels
 
 
 class Sketch:
