@@ -162,6 +162,17 @@ def test_movers_do_not_redraw_the_still_scene(painted, glass):
             assert_as_new(renderer, scene, projection)
 
 
+def test_movers_that_turn_into_lines(nothing_is_slight):
+    places = np.tile(np.identity(4), (12, 1, 1))
+    scene = iso.Scene([iso.Instances(iso.Cube((0, 0, 0), 1, "red"), places)])
+    with iso.Renderer(SIZE) as renderer:
+        for frame in range(7):
+            if frame == 4:
+                scene.update(0, model=iso.Line((0, 0, 0), (1, 0, 2), "blue", 3))
+            scene.update(0, (..., 0, 3), transforms=np.arange(12) + frame / 4)
+            assert_as_new(renderer, scene, iso.Projection((40, 40), 24, 12, 12))
+
+
 def test_two_renderers_follow_one_scene_at_their_own_pace():
     scene, projection = iso.Scene(), iso.Projection((120, 10), 16, 8, 8)
     id = scene.add(city(8))

@@ -205,3 +205,26 @@ def test_slopes_side_by_side_leave_no_seam(tile_w):
         )
         == []
     )
+
+
+@pytest.mark.parametrize("alpha", [255, 140])
+@pytest.mark.parametrize("make", [iso.Brick, iso.Pyramid])
+@pytest.mark.parametrize("corner", [(2, 0, 1), (2, 1, 0), (2, 2, 2), (2, 0, 2)])
+def test_a_wall_in_the_plane_of_a_later_solid_hides_the_rest_of_it(
+    monkeypatch, corner, make, alpha
+):
+    monkeypatch.setattr("isogl.gl.painter._WORTH_SORTING", 0)
+    wall = iso.Side(corner, (2, 2), (250, 0, 0, alpha), "yz")
+    scene = iso.Scene([wall, make((0, 0, 0), 2, (0, 90, 250, alpha))])
+    projection = iso.Projection((120.3, 100.1), 44, 22, 22)
+    assert Oracle(scene, SIZE, projection).wrong_pixels(iso.render(scene, SIZE, projection)) == []
+
+
+@pytest.mark.parametrize("tile_w", TILES)
+def test_a_slanted_solid_of_no_width_is_a_wall(tile_w):
+    brick, projection = iso.Brick((0, 0, 0), 2, "gray"), iso.Projection().with_tile(tile_w)
+    projection = projection.panned(120.3, 90.1)
+    scene = iso.Scene([brick, iso.Pyramid((2, 0, 0), (0, 2, 2), "red")])
+    assert Oracle(scene, SIZE, projection).wrong_pixels(iso.render(scene, SIZE, projection)) == []
+    slope, wall = (make((2, 0, 0), (0, 2, 2), "red") for make in (iso.Slope, iso.Brick))
+    assert np.array_equal(*(iso.render([brick, s], SIZE, projection) for s in (slope, wall)))

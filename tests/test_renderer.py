@@ -11,7 +11,9 @@ import pytest
 
 import isogl as iso
 from isogl.gl.device import headless_device
+from isogl.gl.target import Target
 from isogl.offscreen import render_bands
+from isogl.space.boxes import Rect
 
 TOWER = iso.Scene([iso.Brick((0, 0, 0), (8, 8, 1), "seagreen"), iso.Cube((2, 2, 1), 2, "#d95f02")])
 PROJECTION = iso.Projection((100, 60), 16, 8, 8)
@@ -231,3 +233,20 @@ def test_a_hundred_thousand_edits_leave_memory_flat():
                 renderer.draw(scene, PROJECTION)
 
         assert _growth_mb(work, 100_000) < 10
+
+
+def test_a_copy_waits_for_a_draw_into_a_texture_that_is_still_being_sampled():
+    device, pixel = headless_device(), np.empty((1, 1, 4), np.uint8)
+    with device.context as context:
+        source, copy = Target(context, (1024, 1024)), Target(context, (1024, 1024))
+        for red in range(20):
+            device.aim(source.framebuffer("finished"), source.rect)
+            device.cover("copy", layer=source["color"])
+            for name in ("color", "finished"):
+                device.aim(source.framebuffer(name), source.rect)
+                device.cover("fill", color=(red / 255, 0, 0, 1))
+            device.blit(source.framebuffer("color"), copy.framebuffer("color"), copy.rect)
+            copy.read_into(pixel, "color", Rect(1023, 1023, 1024, 1024))
+            assert pixel[0, 0, 0] == red
+        source.release()
+        copy.release()

@@ -35,14 +35,17 @@ def test_ids_stay_valid_until_removed():
 
 @pytest.mark.parametrize(
     "index",
-    [7, -1, slice(2, 8, 3), [1, 4], np.arange(10) > 6, (3, 2), (slice(None), 2), (..., 0), ...],
+    [
+        *(7, -1, slice(2, 8, 3), [1, 4], np.arange(10) > 6, ..., None, []),
+        *((3, 2), (slice(None), 2), (..., 0), (3, ...), np.eye(10, 3, dtype=bool)),
+    ],
 )
 def test_an_update_means_what_numpy_means(row, index):
-    expected = np.ones((10, 3))
-    expected[index] = 1.75
-    row.update(0, index, size=1.75)
-    assert np.array_equal(row[0].size, expected)
-    fresh = iso.Scene([iso.Brick(row[0].pos, expected, "red")])
+    pos, size = np.array(row[0].pos), np.ones((10, 3))
+    pos[index] = size[index] = 1.75
+    row.update(0, index, pos=1.75, size=1.75)
+    fresh = iso.Scene([iso.Brick(pos, size, "red")])
+    assert row[0] == fresh[0]
     assert np.array_equal(iso.render(row, (300, 200)), iso.render(fresh, (300, 200)))
 
 
@@ -65,6 +68,9 @@ def test_an_update_changes_no_shape_that_was_read(row):
         (10, {"size": 2}),
         (slice(2), {"size": 2, "pos": np.ones((3, 3))}),
         ("a", {"size": 2}),
+        ([[0], [1, 2]], {"size": 2}),
+        ((3, 2), {"pos": [[1], [2, 3]]}),
+        ((3, 0), {"color": "blue"}),
     ],
 )
 def test_a_refused_update_changes_nothing(row, index, fields):
@@ -179,3 +185,55 @@ def test_voxels_are_edited_in_place_only_when_nobody_else_can_see_them():
     del corner
     second.update(0, (1, 1, 1), grid=0)
     assert [np.argwhere(s[0].grid == 0).tolist() for s in (first, second)] == [[[0] * 3], [[1] * 3]]
+
+
+@pytest.mark.parametrize("index", [(3,), (3, ...), (3, slice(None)), np.int8(3)])
+def test_any_index_of_a_whole_element_takes_a_whole_colour(index):
+    scene = iso.Scene([iso.Cube(np.arange(300)[:, None] * (2, 0, 0), 1, "red")])
+    scene.update(0, index, color="#0000ff80")
+    assert scene[0].color[3].tolist() == [0, 0, 255, 128]
+    image = iso.render(scene, (1, 1), PROJECTION.looking_at((6.5, 0.5, 1), (0, 0)))
+    assert image[0, 0].tolist() == [0, 0, 255, 128]
+
+
+def test_a_mask_of_matrix_entries_moves_instances():
+    scene = iso.Scene([iso.Instances(iso.Cube((0, 0, 0), 1, "red"), [np.identity(4)] * 2)])
+    mask = np.zeros((2, 4, 4), bool)
+    mask[1, 2, 3] = True
+    scene.update(0, mask, transforms=5)
+    assert top_of(scene, 0.5, 0.5, 6).index == 1
+
+
+@pytest.mark.parametrize(
+    ("index", "value"),
+    [
+        ((3, 3, slice(None), 3), [100, 100, 100, 255]),
+        ((..., 3), np.full((4, 4, 4), 100)),
+        ((..., slice(3)), (1, 2, 3)),
+        (..., np.full((4, 4, 1, 4), 90)),
+    ],
+)
+def test_an_update_of_colour_voxels_means_what_numpy_means(index, value):
+    grid = np.full((4, 4, 4, 4), 255, np.uint8)
+    scene = iso.Scene([iso.Voxels(grid)])
+    scene.update(0, index, grid=value)
+    grid[index] = value
+    assert np.array_equal(scene[0].grid, grid)
+    assert np.array_equal(iso.render(scene, (90, 90)), iso.render(iso.Voxels(grid), (90, 90)))
+
+
+def test_a_pickled_scene_gives_no_id_again(row):
+    removed = row.add(row[0])
+    row.remove(removed)
+    assert pickle.loads(pickle.dumps(row)).add(row[0]) > removed
+
+
+@pytest.mark.parametrize("wrong", [0, np.array([1, 2]), "iso"])
+def test_only_a_projection_will_do(row, wrong):
+    line = iso.Line((0, 0, 0), (1, 1, 1), "red")
+    calls = [row[0].faces, row[0].depth, line.faces, line.depth, iso.Voxels([[[1]]]).faces]
+    calls += [lambda p: iso.Scene([], p), lambda p: iso.render(row, None, p)]
+    with iso.Renderer((9, 9)) as renderer:
+        for call in (*calls, lambda p: renderer.draw(row, p)):
+            with pytest.raises(iso.IsoglError, match="must be a Projection"):
+                call(wrong)

@@ -111,3 +111,31 @@ def test_depth_is_the_farthest_corner_or_the_midpoint():
     assert iso.Brick((1, 2, 3), (4, 5, 6), "red").depth(iso.Projection(yaw=180)) == -5 - 7 + 3
     assert iso.Line((0, 0, 0), (2, 4, 6), "red").depth(PROJECTION) == 6
     assert iso.Cube([ORIGIN, (1, 1, 1)], 1, "red").depth(PROJECTION).tolist() == [0, 3]
+
+
+def test_colours_in_numpy_numbers_and_columns_of_objects():
+    colors = [(1, 1, 1), (np.float32(1), 0, 0)], [np.array([1, 1, 1]), np.array([1.0, 0, 0])]
+    for color in (*colors, np.array(["#010101", "red"], object)):
+        cubes = iso.Cube(np.zeros(3, object), 1, color)
+        assert cubes.color.tolist() == [[1, 1, 1, 255], [255, 0, 0, 255]]
+
+
+@pytest.mark.parametrize("yaw", [0, 120])
+def test_instances_have_the_faces_and_the_depth_of_what_they_place(yaw):
+    view = iso.Projection(yaw=yaw)
+    turned = [iso.Basis(origin=(x, 0, 0)).turned(90) for x in (0, 2)]
+    placed = iso.Instances(iso.Slope((0, 0, 0), (2, 1, 1), "tan"), turned)
+    slopes = iso.Slope([(-1, 0, 0), (1, 0, 0)], (1, 2, 1), "tan", "+y")
+
+    def faces(shape):
+        return sorted((sorted(np.round(f.poly, 6).tolist()), f.color) for f in shape.faces(view))
+
+    assert faces(placed) == faces(slopes)
+    assert np.allclose(placed.depth(view), slopes.depth(view))
+
+
+def test_a_sprites_face_is_the_rectangle_that_it_paints():
+    sprites = iso.Sprite(np.ones((8, 4, 3)), [(1, 1, 0), (0, 0, 0)], tint=["red", "blue"])
+    far, near = sprites.faces(iso.Projection())
+    assert np.allclose(far.poly, [(-2, 24), (2, 24), (2, 32), (-2, 32)])
+    assert (far.color, near.color) == ((0, 0, 255, 255), (255, 0, 0, 255))

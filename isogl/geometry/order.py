@@ -24,9 +24,13 @@ class Order(NamedTuple):
     """The stretch of `sequence` that no order gets right, since boxes cross or form a cycle."""
 
 
-def far_to_near(box: Array, view: View) -> Array:
-    """The numbers of (n, 6) boxes, far to near. Ties keep their order."""
-    return paint_order(box, view, view.extents(box), whole=np.ones(len(box), bool)).sequence
+def far_to_near(box: Array, view: View, extents: Array | None = None) -> Array:
+    """The numbers of (n, 6) boxes, or of pictures with those extents, far to near.
+
+    Ties keep their order.
+    """
+    extents = view.extents(box) if extents is None else extents
+    return paint_order(box, view, extents, whole=np.ones(len(box), bool)).sequence
 
 
 def paint_order(box: Array, view: View, extents: Array, whole: Array) -> Order:
@@ -99,17 +103,20 @@ def _constraints(
     pictures, both = whole[a] | whole[b], whole[a] & whole[b]
     sheets = leaves - enters < _TOUCHING
     clear = enter > leave + np.where(sheets.any(0), _TOUCHING, -_TOUCHING)
-    # An earlier sheet in the plane of a later face is under it.
-    on_face = ((np.abs(leaves) < _TOUCHING) & (low[:, a] == high[:, a])).any(0) & (
-        ~pictures | flat[b]
-    )
+    # An earlier sheet in the plane of a later face is under it. But it is before the rest of that
+    # face's solid, so it may be on both sides.
+    in_plane = (np.abs(leaves) < _TOUCHING) & (low[:, a] == high[:, a])
+    on_face = in_plane.any(0) & np.where(pictures, flat[b], (in_plane & sheets).any(0))
+    both_sides = ~pictures & ~on_face & in_plane.any(0)
+    if both_sides.any():
+        both_sides &= (in_plane | ((enters < -_TOUCHING) & (leaves > _TOUCHING))).all(0)
     # A picture that lies flat is under all that stands at or above its level.
     a_under = flat[a] & ~flat[b] & (enters[2] > -_TOUCHING) & pictures
     b_under = flat[b] & ~flat[a] & (leaves[2] < _TOUCHING) & pictures
     rules = [a_under, b_under, on_face, behind == before]
     a_first = np.select(rules, [True, False, True, rank[a] < rank[b]], behind)
     needed = pictures | ~clear
-    crossing = needed & ~behind & ~before & ~both & ~a_under & ~b_under
+    crossing = needed & (both_sides | (~behind & ~before & ~both & ~a_under & ~b_under))
     far, near = np.where(a_first, a, b), np.where(a_first, b, a)
     return np.append(far[needed], near[crossing]), np.append(near[needed], far[crossing])
 

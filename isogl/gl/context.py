@@ -92,9 +92,9 @@ class Context:
             self._pacer.hand_over()
 
     def settle(self) -> None:
-        """Wait for a software rasteriser's threads, before a texture is read or copied.
+        """Wait for a software rasteriser's threads, before one framebuffer is copied to another.
 
-        Mesa 22 does not wait for a draw into a texture that an earlier draw still samples.
+        Mesa does not wait for a draw into a source that an earlier draw still samples.
         """
         if self.is_software:
             self.gl.finish()

@@ -74,26 +74,21 @@ class Target:
         self.read_into(values, name, rect)
         return values
 
-    def read_into(self, out: Array, name: str, rect: Rect) -> None:
-        """Copy a rectangle of a texture into a contiguous array."""
-        self._context.settle()
-        self._fetch(out, name, rect)
+    def read_into(self, out: Array | moderngl.Buffer, name: str, rect: Rect) -> None:
+        """Copy a rectangle of a texture into a contiguous array, or a buffer."""
+        components, dtype = _FORMATS.get(name, _DEPTH_FORMAT)
+        attachment = 0 if name in _FORMATS else -1
+        self.framebuffer(name).read_into(out, rect.viewport, components, attachment, dtype=dtype)
 
     def copy(self, names: Iterable[str], rect: Rect, to: "Target", x: int, y: int) -> None:
         """Copy a rectangle of some textures, moved by (x, y), without leaving the GPU."""
         # Kept, since fresh memory takes ten times as long to fill.
         buffer = self._shuttle = self._shuttle or self._gl.buffer(reserve=self.size[0] * _BAND * 4)
         bands = rect.split(self.size[0], _BAND)
-        self._context.settle()
         for name in self.textures.keys() & names:
             for band in bands[:: -1 if y > 0 else 1]:  # so that none is overwritten unread
-                self._fetch(buffer, name, band)
+                self.read_into(buffer, name, band)
                 to[name].write(buffer, band.moved(x, y).viewport)
-
-    def _fetch(self, out: Array | moderngl.Buffer, name: str, rect: Rect) -> None:
-        components, dtype = _FORMATS.get(name, _DEPTH_FORMAT)
-        attachment = 0 if name in _FORMATS else -1
-        self.framebuffer(name).read_into(out, rect.viewport, components, attachment, dtype=dtype)
 
     def release(self) -> None:
         self._context.home.use()  # moderngl goes back to the last framebuffer after making one

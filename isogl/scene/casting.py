@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from isogl.geometry import solids
-from isogl.geometry.order import paint_order
+from isogl.geometry.order import far_to_near
 from isogl.scene.layers import billboards_of
 from isogl.shapes.base import Kind
 from isogl.shapes.line import line_strokes
@@ -152,8 +152,7 @@ def _on_sprites(
     last = []
     for run in runs(ray[shown]):
         pile = boards.take(shown[run])
-        order = paint_order(pile.box, view, pile.extents(), np.ones(len(pile), bool))
-        last.append(shown[run][order.sequence[-1]])
+        last.append(shown[run][far_to_near(pile.box, view, pile.extents())[-1]])
     _, normal = solids.cast(boards.box, 0 * row, view.ground(screen[ray]), view.direction, math.inf)
     normal[~on_front] = UP
     return _found(ray, row, height, normal).take(np.array(last, int))

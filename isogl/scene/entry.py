@@ -11,7 +11,7 @@ from isogl.shapes.base import Batch, Shape
 from isogl.shapes.grid import Grid
 from isogl.shapes.loans import Loan
 from isogl.shapes.surface import Surface
-from isogl.space.arrays import Array, distinct
+from isogl.space.arrays import Array, as_array, distinct
 
 
 class Edit(NamedTuple):
@@ -94,14 +94,14 @@ class Entry:
         if isinstance(index, int | np.integer) and not isinstance(index, bool):
             if not -count <= index < count:
                 raise IsoglError(f"index {index} is out of range for {count} elements")
-            return np.array([index % count])
+            return np.array([int(index) % count])
         if self._numbers is None:
             self._numbers = np.arange(count)
         if index is ...:
             return self._numbers
         first = index[0] if isinstance(index, tuple) and index else index
-        if np.ndim(first) == 2 and np.asarray(first).dtype == bool:
-            first = np.any(first, axis=1)
+        if (mask := as_array(first, "index")).ndim > 1 and mask.dtype == bool:
+            first = mask.any(axis=tuple(range(1, mask.ndim)))
         try:
             numbers = self._numbers[first]
         except (IndexError, TypeError, ValueError) as error:

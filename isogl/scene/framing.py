@@ -28,7 +28,7 @@ def frame(
     """
     if size is not None and projection is not None:
         return as_size(size), scene.view_for(projection)
-    if size is None and (projection or scene.projection):
+    if size is None and (projection is not None or scene.projection):
         return _holding(scene, scene.view_for(projection), margin)
     size = as_size(DEFAULT_SIZE if size is None else size)
     return size, fit(scene, size, scene.view_for(None), margin)

@@ -12,16 +12,19 @@ from isogl import limits
 from isogl.errors import IsoglError
 from isogl.geometry import solids
 from isogl.geometry.cells import CLEAR, OPAQUE, Cells
+from isogl.geometry.order import far_to_near
 from isogl.geometry.solids import Faces
 from isogl.scene.scene import Scene
 from isogl.shapes.backdrop import Backdrop
 from isogl.shapes.base import BLENDS, Batch, Column, Field, Kind, Rows, Shape
+from isogl.shapes.faces import Face, farthest_keys, on_screen
 from isogl.shapes.grid import Grid
 from isogl.shapes.line import line_boxes
 from isogl.shapes.solids import Solid
 from isogl.space.arrays import Array, as_array, as_numbers, runs
 from isogl.space.basis import is_flat
 from isogl.space.boxes import transformed
+from isogl.space.projection import Projection, as_projection
 
 
 class PaintedFaces(NamedTuple):
@@ -176,6 +179,23 @@ class Instances(Batch):
         boxes[:, line] = line_boxes(details[:, line])
         kinds, colors, slots = (np.tile(column, len(matrices)) for column in (kind, color, asset))
         return Rows(kinds, boxes.reshape(-1, 6), colors, assets, slots, details.reshape(-1, 12))
+
+    def faces(self, projection: Projection) -> list[Face]:
+        """The faces of the placed solids and grids that look toward the viewer, far to near."""
+        view, rows = as_projection(projection).view, self.rows(slice(None))
+        meshes = {piece: piece.faces() for piece in rows.assets if isinstance(piece, Piece)}
+        polygons, boxes = [], [np.empty((0, 6))]
+        for row in np.flatnonzero(rows.kind == Kind.PLACED):
+            piece, matrix = rows.assets[np.take(rows.asset, row)], np.asarray(rows.detail)[row]
+            own, box = on_screen(*meshes[piece], view, matrix.reshape(3, 4))
+            polygons += own
+            boxes.append(box)
+        return [polygons[number] for number in far_to_near(np.concatenate(boxes), view)]
+
+    def depth(self, projection: Projection) -> Any:
+        """The sort key of the farthest corner of each copy's box; infinite for an empty model."""
+        box = self.rows(slice(None)).box.reshape(len(self), self.rows_each, 6)
+        return self.per_element(farthest_keys(box, projection).min(1, initial=np.inf))
 
 
 def _piece_key(shape: Shape) -> object:

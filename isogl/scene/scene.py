@@ -1,10 +1,10 @@
 """The scene."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from reprlib import repr as brief
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,10 +22,7 @@ from isogl.shapes.sprite import Sprite
 from isogl.shapes.surface import CACHE_BYTES, Patch, PatchKey, Surface
 from isogl.space.arrays import Array, as_points, as_slice
 from isogl.space.boxes import enclose
-from isogl.space.projection import Projection
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from isogl.space.projection import Projection, as_projection
 
 
 class Scene:
@@ -56,15 +53,13 @@ class Scene:
 
     @projection.setter
     def projection(self, projection: Projection | None) -> None:
-        self._projection = projection and self.view_for(projection)
+        self._projection = None if projection is None else as_projection(projection)
 
     def view_for(self, projection: Projection | None) -> Projection:
         """`projection` if there is one, else the scene's own, else the default."""
         if projection is None:
             return self.projection or Projection()
-        if not isinstance(projection, Projection):
-            raise IsoglError(f"projection must be a Projection, not {brief(projection)}")
-        return projection
+        return as_projection(projection)
 
     def add(self, shape: Shape, *, id: int | None = None) -> int:
         """Add a shape, and return its id. An id that is asked for must be above all so far."""
@@ -72,8 +67,8 @@ class Scene:
             raise IsoglError(f"a scene holds shapes, such as Brick or Voxels, not {brief(shape)}")
         if id is None:
             id = self._next_id
-        elif not self._next_id <= id < 2**62:
-            raise IsoglError(f"id {id} is not free; the next is {self._next_id}")
+        elif not (isinstance(id, int | np.integer) and self._next_id <= id < 2**62):
+            raise IsoglError(f"id {brief(id)} is not free; the next is {self._next_id}")
         if self.backdrops and isinstance(shape, Sprite) and shape.tile_w is None:
             shape = shape.with_stored({"tile_w": next(iter(self.backdrops.values())).tile_w})
         entry = self.entries[id] = Entry(shape, self.table.append(id, shape))
@@ -130,7 +125,8 @@ class Scene:
         return f"<Scene of {len(self)} shape{'s' * (len(self) != 1)}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self.items(), self.projection)
+        state = {"_next_id": self._next_id, "sources": self.sources}
+        return _restore, (self.items(), self.projection), state
 
     def items(self) -> list[tuple[int, Shape]]:
         """Each id with its shape, in order."""
@@ -150,9 +146,7 @@ class Scene:
         return self._bounds[1].reshape(2, 3).copy()
 
     @overload
-    def pick(
-        self, screen: "Sequence[float]", projection: Projection | None = ...
-    ) -> Hit | None: ...
+    def pick(self, screen: Sequence[float], projection: Projection | None = ...) -> Hit | None: ...
     @overload
     def pick(self, screen: ArrayLike, projection: Projection | None = ...) -> Any: ...
     def pick(self, screen: ArrayLike, projection: Projection | None = None) -> Any:

@@ -10,6 +10,7 @@ import numpy as np
 from isogl import limits
 from isogl.errors import IsoglError
 from isogl.geometry import solids
+from isogl.shapes.indexing import is_piecemeal, parse_each
 from isogl.space.arrays import Array
 
 Value = TypeVar("Value")
@@ -213,11 +214,10 @@ class Batch(Shape):
         column = self.field_types.get(name)
         if not isinstance(column, Column):
             return None
-        if not (len(column.item_shape) == 1 and isinstance(index, tuple) and len(index) > 1):
-            return self.parse(name, value)
-        # The index reaches into an element, as in pos[7, 2], so each number is checked alone.
-        numbers = np.asarray(value)[..., None]
-        return self.parse(name, numbers.repeat(*column.item_shape, axis=-1))[..., 0]
+        if len(column.item_shape) == 1 and is_piecemeal(value, index, 2):
+            label = f"{type(self).__name__}.{name}"
+            return parse_each(column.parse, value, label, *column.item_shape)
+        return self.parse(name, value)
 
     def columns(self, elements: slice | Array, *names: str) -> list[Array]:
         return [self.stored[name][elements] for name in names]

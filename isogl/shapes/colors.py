@@ -12,6 +12,7 @@ from isogl.space.arrays import Array, all_within, as_array
 
 Color: TypeAlias = ArrayLike
 """A CSS name, #rgb, #rrggbb, #rrggbbaa, integers 0 to 255 or floats 0 to 1; or an array of them."""
+_FLOATS = frozenset({float, np.float16, np.float32, np.float64})
 
 
 def as_colors(value: object, name: str = "color") -> Array:
@@ -55,11 +56,14 @@ def as_color(value: object, name: str = "color") -> tuple[int, int, int, int]:
 
 def _is_mixed(items: list[object] | tuple[object, ...]) -> bool:
     """Whether a list spells its colours in ways that numpy would merge into one wrong type."""
-    spellings = {
-        (len(item), float in map(type, item)) if isinstance(item, list | tuple) else type(item)
-        for item in items
-    }
-    return len(spellings) > 1 and not all(isinstance(i, int | float | np.number) for i in items)
+    is_one_color = all(isinstance(item, int | float | np.number) for item in items)
+    return not is_one_color and len(set(map(_spelling, items))) > 1
+
+
+def _spelling(color: object) -> object:
+    if isinstance(color, list | tuple):
+        return len(color), not _FLOATS.isdisjoint(map(type, color))
+    return (color.shape, color.dtype.kind) if isinstance(color, np.ndarray) else type(color)
 
 
 @lru_cache(maxsize=1024)

@@ -12,7 +12,7 @@ from isogl.shapes import fields
 from isogl.shapes.base import BLENDS, Field, Kind, Rows, Shape
 from isogl.shapes.faces import Face, farthest_keys, on_screen
 from isogl.space.arrays import Array, as_point
-from isogl.space.projection import Projection
+from isogl.space.projection import Projection, as_projection
 
 
 def _cell_size(value: Any, name: str) -> Array:
@@ -167,12 +167,12 @@ class Grid(Shape):
 
     def faces(self, projection: Projection) -> list[Face]:
         """The exposed faces that look toward the viewer, from far to near."""
-        direction = projection.view.direction
-        cells = self.exposed(self.extent, solids.sides_facing(direction), np.inf)
-        cells = cells.far_to_near(direction)
+        view = as_projection(projection).view
+        cells = self.exposed(self.extent, solids.sides_facing(view.direction), np.inf)
+        cells = cells.far_to_near(view.direction)
         faces = cells.faces()
         faces = faces._replace(box=self.to_world(faces.box))
-        return on_screen(faces, cells.color, self.shading, projection)
+        return on_screen(faces, cells.color[faces.source], self.shading.factors, view)[0]
 
     def depth(self, projection: Projection) -> float:
         """The sort key of the grid's farthest corner."""

@@ -56,8 +56,9 @@ def cut_frames(sheet: Any, size: Size, margin: int = 0, spacing: int = 0) -> lis
     size: one frame's width and height. margin: pixels around all; spacing: pixels between them.
     """
     pixels, (width, height) = as_pixels(sheet, "sheet"), as_size(size)
-    if min(margin, spacing) < 0:
-        raise IsoglError(f"margin and spacing must not be negative, but are {margin} and {spacing}")
+    for name, gap in (("margin", margin), ("spacing", spacing)):
+        if not isinstance(gap, int | np.integer) or gap < 0:
+            raise IsoglError(f"{name} is {gap!r}; it must be whole and not be negative")
     return [
         pixels[y : y + height, x : x + width]
         for y in range(margin, pixels.shape[0] - height + 1, height + spacing)

@@ -13,7 +13,7 @@ from isogl.shapes.base import Batch, Column, Kind, Rows
 from isogl.shapes.colors import Color, as_colors
 from isogl.shapes.faces import Face
 from isogl.space.arrays import Array
-from isogl.space.projection import Projection
+from isogl.space.projection import Projection, as_projection
 from isogl.space.view import View
 
 _WIDEST = 4096
@@ -41,7 +41,7 @@ class Line(Batch):
     def faces(self, projection: Projection) -> list[Face]:
         """The outline of each line."""
         start, end, color, width = self.columns(slice(None), "start", "end", "color", "width")
-        start, end = projection.project(start) @ (1, 1j), projection.project(end) @ (1, 1j)
+        start, end = as_projection(projection).project([start, end]) @ (1, 1j)
         arc = np.angle(end - start)[:, None] + np.linspace(-np.pi / 2, np.pi / 2, _CAP_CORNERS)
         cap = np.exp(1j * arc) * width[:, None] / 2
         outlines = np.concatenate([end[:, None] + cap, start[:, None] - cap], axis=1)
@@ -52,7 +52,8 @@ class Line(Batch):
 
     def depth(self, projection: Projection) -> Any:
         """The sort key of the midpoint: a float, or an array for many lines."""
-        return self.per_element(projection.depth((self.stored["start"] + self.stored["end"]) / 2))
+        middle = (self.stored["start"] + self.stored["end"]) / 2
+        return self.per_element(as_projection(projection).depth(middle))
 
 
 def line_boxes(detail: Array) -> Array:

@@ -17,7 +17,7 @@ from isogl.shapes.faces import Face, farthest_keys, on_screen
 from isogl.shapes.fields import DEFAULT_SHADING
 from isogl.space.arrays import Array
 from isogl.space.boxes import boxes_at
-from isogl.space.projection import Projection
+from isogl.space.projection import Projection, as_projection
 
 
 class Solid(Batch):
@@ -48,11 +48,12 @@ class Solid(Batch):
 
     def faces(self, projection: Projection) -> list[Face]:
         """The faces that look toward the viewer, solid by solid from far to near."""
-        rows = self.rows(slice(None))
-        order = far_to_near(rows.box, projection.view)
+        rows, view = self.rows(slice(None)), as_projection(projection).view
+        order = far_to_near(rows.box, view)
         kind = np.broadcast_to(rows.kind, len(self))[order]
-        faces = solids.tessellate(rows.box[order], kind, projection.view.direction)
-        return on_screen(faces, np.asarray(rows.color)[order], self.shading, projection)
+        faces = solids.tessellate(rows.box[order], kind, view.direction)
+        colors = np.asarray(rows.color)[order][faces.source]
+        return on_screen(faces, colors, self.shading.factors, view)[0]
 
     def depth(self, projection: Projection) -> Any:
         """The sort key of the farthest corner: a float, or an array for many solids."""

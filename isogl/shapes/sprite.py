@@ -9,14 +9,15 @@ from numpy.typing import ArrayLike
 from isogl.errors import IsoglError
 from isogl.geometry.billboards import Billboards, Picture
 from isogl.geometry.cells import pack_colors, unpack_colors
+from isogl.geometry.order import far_to_near
 from isogl.shapes import fields
 from isogl.shapes.base import Batch, Column, Field, Kind, Rows
 from isogl.shapes.colors import Color, as_colors
-from isogl.shapes.faces import farthest_keys
+from isogl.shapes.faces import Face, farthest_keys
 from isogl.shapes.images import as_picture
 from isogl.space.arrays import Array, as_array, as_float, as_numbers
 from isogl.space.boxes import boxes_at
-from isogl.space.projection import Projection
+from isogl.space.projection import Projection, as_projection
 from isogl.space.view import View
 
 DEFAULT_TILE_W = Projection.tile_w
@@ -111,6 +112,18 @@ class Sprite(Batch):
         detail[:, 2], detail[:, 3], detail[:, 4] = flip_x, flip_y, self.tile_w or DEFAULT_TILE_W
         detail[:, 1] = np.where(flip_y, extent[:, 1] - detail[:, 1], detail[:, 1])
         return Rows(Kind.SPRITE, boxes_at(pos, size), pack_colors(tint), pictures, asset, detail)
+
+    def faces(self, projection: Projection) -> list[Face]:
+        """The rectangle that each picture paints, in its tint, from far to near."""
+        view = as_projection(projection).view
+        if not len(self):
+            return []
+        boards = sprite_billboards(self.rows(slice(None)), np.arange(len(self)), view)
+        boards = boards.take(far_to_near(boards.box, view, boards.extents()))
+        return [
+            Face(tuple(map(tuple, outline)), tuple(tint))
+            for outline, tint in zip(boards.outlines().tolist(), boards.tint.tolist(), strict=True)
+        ]
 
     def depth(self, projection: Projection) -> Any:
         """The sort key of the box's farthest corner: a float, or an array for many sprites."""

@@ -17,6 +17,7 @@ from isogl.shapes.base import Field
 from isogl.shapes.colors import Color, as_colors
 from isogl.shapes.fields import DEFAULT_SHADING
 from isogl.shapes.grid import Grid
+from isogl.shapes.indexing import is_piecemeal, parse_each, splits_last_axis
 from isogl.shapes.loans import unowned
 from isogl.space.arrays import Array, as_array
 
@@ -78,6 +79,12 @@ def _palette(value: Any, name: str) -> Array | None:
     return colors if colors.ndim == 2 else np.stack([0 * colors, colors])
 
 
+def _color_part(value: Any, name: str, index: Any, ndim: int) -> Array:
+    if is_piecemeal(value, index, ndim):
+        return parse_each(as_colors, value, name, 4)
+    return as_colors(value, name)
+
+
 def _is_translucent(packed: Array) -> bool:
     return bool(((packed > CLEAR) & (packed < OPAQUE)).any())
 
@@ -114,8 +121,8 @@ class Voxels(Grid):
         partial = index is not ...
         part = self.grid[index] if not partial or "grid" in assigned else self.grid[:0]
         if self.grid.ndim == 4:
-            # An index may pick channels, so a value of any channel may be an alpha.
-            alpha = np.asarray(part[..., 3] if np.shape(part)[-1:] == (4,) else part)
+            # Where an index picks channels, any of its values may be an alpha.
+            alpha = part if splits_last_axis(index, 4) else part[..., -1:]
             soft = bool(((alpha > 0) & (alpha < 255)).any())
             self.__dict__.update(_packed=None, _blends=soft or (partial and self._blends))
             return
@@ -149,13 +156,14 @@ class Voxels(Grid):
     def parse_part(self, name: str, value: Any, index: Any) -> Array | None:
         label = f"Voxels.{name}"
         if name == "palette" and index is not ... and self.palette is not None:
-            return as_colors(value, label)
-        if name != "grid":
+            return _color_part(value, label, index, 2)
+        if name != "grid" or (index is ... and self._is_other_grid(as_array(value, label).shape)):
             return None
-        if index is ... and np.ndim(value) >= 3 and np.shape(value) != self.grid.shape:
-            return None
-        if self.grid.ndim == 3:
-            return _indices(value, label)
-        if np.ndim(value) == 0 and not isinstance(value, str):
-            return as_colors([value] * 4, label)[0]
-        return as_colors(value, label)
+        return (
+            _indices(value, label) if self.grid.ndim == 3 else _color_part(value, label, index, 4)
+        )
+
+    def _is_other_grid(self, shape: tuple[int, ...]) -> bool:
+        """Whether a value is a grid that does not broadcast to this one, and so replaces it."""
+        fits = all(new in (1, old) for new, old in zip(shape[:3], self.grid.shape, strict=False))
+        return len(shape) >= 3 and not (fits and len(shape) == self.grid.ndim)

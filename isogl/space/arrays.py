@@ -21,7 +21,9 @@ FEW = 32
 def as_array(value: object, name: str) -> Array:
     """`value` as an array, which may share its memory."""
     try:
-        return np.asarray(value)
+        array = np.asarray(value)
+        # A table's column often holds its names or numbers as objects.
+        return np.asarray(array.tolist()) if array.dtype.hasobject else array
     except (ValueError, TypeError) as error:
         raise IsoglError(f"{name} is not a regular array: {brief(value)}") from error
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
@@ -38,12 +39,8 @@ class Projection:
     cut: float | None = None
 
     def __post_init__(self) -> None:
-        try:
-            x, y = self.origin
-        except (TypeError, ValueError):
-            raise IsoglError(f"origin must be two numbers, not {self.origin!r}") from None
         checked: dict[str, Any] = {
-            "origin": (as_float(x, "origin"), as_float(y, "origin")),
+            "origin": _as_pair(self.origin, "origin"),
             "yaw": as_float(self.yaw, "yaw"),
             "cut": None if self.cut is None else as_float(self.cut, "cut"),
         }
@@ -65,7 +62,7 @@ class Projection:
 
         26.565 gives 2:1 steps and 30 is true isometric.
         """
-        if not 0 < as_float(angle, "angle") < 90:
+        if not 0 < (angle := as_float(angle, "angle")) < 90:
             raise IsoglError(f"angle is {angle:g}; it must be between 0 and 90 degrees")
         tile_h = as_float(tile_w, "tile_w") * math.tan(math.radians(angle))
         return cls(origin, tile_w, tile_h, z_scale)
@@ -129,6 +126,7 @@ class Projection:
 
     def panned(self, x: float, y: float) -> "Projection":
         """The view with its picture moved right and down by that many pixels."""
+        x, y = _as_pair((x, y), "a pan")
         return replace(self, origin=(self.origin[0] + x, self.origin[1] + y))
 
     def zoomed(self, factor: float, about: tuple[float, float] = (0, 0)) -> "Projection":
@@ -138,13 +136,15 @@ class Projection:
     def with_tile(self, tile_w: float, about: tuple[float, float] = (0, 0)) -> "Projection":
         """The view scaled about a screen point to exactly that tile width."""
         tile_w = as_float(tile_w, "tile_w", positive=True)
+        about = _as_pair(about, "about")
         x, y = (a + (o - a) * tile_w / self.tile_w for a, o in zip(about, self.origin, strict=True))
         tile_h, z_scale = (side / self.tile_w * tile_w for side in (self.tile_h, self.z_scale))
         return replace(self, origin=(x, y), tile_w=tile_w, tile_h=tile_h, z_scale=z_scale)
 
     def looking_at(self, point: ArrayLike, screen: tuple[float, float]) -> "Projection":
         """The view panned by whole pixels, which is cheap to draw, to put `point` at `screen`."""
-        return self.panned(*np.round(screen - self.project(point)).tolist())
+        shift = _as_pair(screen, "screen") - self.project(point)
+        return self.panned(*_as_pair(np.round(shift), "the point's place on the screen"))
 
     def fit(self, bounds: ArrayLike | None, size: Size) -> "Projection":
         """The same view, scaled and moved so that a picture of `size` holds `bounds`.
@@ -159,6 +159,20 @@ class Projection:
         span = float(((extent[2:] - extent[:2]) / np.maximum(0.96 * room - 4, room / 2)).max())
         fitted = self.with_tile(clean_tile_width(self.tile_w / span)) if span > 1e-9 else self
         return replace(fitted, origin=(0, 0)).looking_at(corners.mean(0), tuple(room / 2))
+
+
+def as_projection(value: object) -> Projection:
+    if not isinstance(value, Projection):
+        raise IsoglError(f"projection must be a Projection, not {brief(value)}")
+    return value
+
+
+def _as_pair(value: Any, name: str) -> tuple[float, float]:
+    try:
+        x, y = value
+    except (TypeError, ValueError):
+        raise IsoglError(f"{name} must be two numbers, not {brief(value)}") from None
+    return as_float(x, name), as_float(y, name)
 
 
 def clean_tile_width(most: float) -> float:
