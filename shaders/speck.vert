@@ -5,6 +5,7 @@
 // `part_size` comes several times, each time for another square of the screen.
 //
 // SLANTED: solids are carved out of their boxes by up to four planes.
+// SNAPPED: cells are not whole steps of the lattice, so their corners are rounded to it here.
 
 #include "stage.glsl"
 #include "light.glsl"
@@ -49,7 +50,12 @@ void main() {
     pass_on_stage();
     vec3 box_low = (low + whole_cells) * cell_size + remainder;
     vec3 box_high = (high + whole_cells) * cell_size + remainder;
-    box_high.z = max(min(box_high.z, cut), box_low.z);
+#ifdef SNAPPED
+    box_low = round(box_low / lattice) * lattice;
+    box_high = round(box_high / lattice) * lattice;
+#endif
+    // A top that was cut before it came here is a rounding error from the cut.
+    box_high.z = max(box_high.z > cut - 2.0 * lattice ? cut : box_high.z, box_low.z);
 
     vec3 half_size = (box_high - box_low) * 0.5;
     if ((bits & 63u) == ONLY_TOP) half_size.z = 0.0;

@@ -228,3 +228,32 @@ def test_a_slanted_solid_of_no_width_is_a_wall(tile_w):
     assert Oracle(scene, SIZE, projection).wrong_pixels(iso.render(scene, SIZE, projection)) == []
     slope, wall = (make((2, 0, 0), (0, 2, 2), "red") for make in (iso.Slope, iso.Brick))
     assert np.array_equal(*(iso.render([brick, s], SIZE, projection) for s in (slope, wall)))
+
+
+@pytest.mark.parametrize("seed", range(36))
+def test_of_caps_in_one_cut_the_later_shows(seed):
+    rng = np.random.default_rng(seed)
+    shapes = [
+        lambda color: iso.Brick((-3, -3, -1), (6, 6, 40), color),
+        lambda color: iso.Pyramid((-9, -9, -1), (18, 18, 40), color),
+        lambda color: iso.Voxels(np.ones((6, 6, 70), bool), color, (-3, -3, -60)),
+    ]
+    scene = iso.Scene([shapes[seed % 3]("red"), shapes[seed // 3 % 3]("blue")])
+    cut = rng.uniform(0.1, 3)
+    projection = iso.Projection(cut=cut).with_tile(rng.choice(TILES))
+    image = iso.render(scene, (8, 4), projection.looking_at((0, 0, cut), (4, 2)))
+    assert (image == (0, 0, 255, 255)).all()
+
+
+@pytest.mark.parametrize("is_later", [False, True])
+@pytest.mark.parametrize("cell", [0.1, 0.3, 0.007])
+@pytest.mark.parametrize("tile_w", [9, 11, 13])
+def test_small_voxels_of_any_size_share_planes(tile_w, cell, is_later):
+    pos = np.array([1, 2, 3]) * cell
+    shapes = [
+        iso.Voxels(np.ones((3, 3, 3), bool), "red", pos, cell=cell),
+        iso.Cube(pos, 3 * cell, "blue"),
+    ]
+    scene = iso.Scene(shapes[:: -1 if is_later else 1])
+    projection = iso.Projection().with_tile(tile_w / cell).panned(120.3, 90.1)
+    assert Oracle(scene, SIZE, projection).wrong_pixels(iso.render(scene, SIZE, projection)) == []

@@ -72,6 +72,8 @@ class _Job:
         if self.as_faces:
             faces = cells.faces()
             box = stage.local(grid.to_world(faces.box))
+            if stage.view.cut < np.inf:  # as in speck.vert
+                box[box[:, 5] > stage.cut - 2 * stage.lattice.step, 5] = stage.cut
             faces = faces._replace(box=box.clip(-stage.lattice.reach, stage.lattice.reach))
             color, shading = cells.color[faces.source], grid.shading.factors[None]
             return vertices.face_batch(faces, color, self.row + 1, shading, stage, None)
@@ -90,6 +92,8 @@ class _Job:
         ]
         placement = Placement.of_grid(self.grid.pos, self.grid.cell, self.stage)
         features = _MASKED if self.blended else frozenset()
+        if not self.stage.lattice.holds(self.grid.cell):
+            features |= {"SNAPPED"}
         return Batch(
             "speck", count, alike, features, placement.uniforms(self.rect, self.part), mesh
         )

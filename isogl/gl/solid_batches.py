@@ -121,7 +121,7 @@ class SolidBatches:
         oversize = max(vertices.pixel_size(largest, stage.view).tolist()) >= part - 1
         if oversize:
             box.clip(-stage.lattice.reach, stage.lattice.reach, out=box)
-            np.minimum(box[:, 5], stage.view.cut - stage.anchor[2], out=box[:, 5])
+            np.minimum(box[:, 5], stage.cut, out=box[:, 5])
         cells = Cells.of(box, table.color.take(rows), 0)
         if oversize:
             cells, source = vertices.in_parts(cells, box, stage, rect, part)
@@ -154,7 +154,7 @@ def _faces(table: Table, rows: Array, stage: Stage, near_first: bool) -> Batch |
     """Tessellate solids; or None if a slanted one would have to be cut, which a speck can be."""
     view, reach = stage.view, stage.lattice.reach
     exact, kind = table.box.take(rows, 0) - stage.box_anchor, table.kind.take(rows)
-    top = min(reach, view.cut - stage.anchor[2])
+    top = min(reach, stage.cut)
     box = np.minimum(np.maximum(exact, -reach), (reach, reach, top) * 2)
     has_slants = kind.any()
     if has_slants and (box != exact)[kind != solids.BRICK].any():

@@ -53,6 +53,10 @@ class Lattice(NamedTuple):
     def reach(self) -> float:
         return self.step * _FLOAT32_STEPS
 
+    def holds(self, lengths: Array) -> bool:
+        """Whether a few lengths are all whole steps."""
+        return not any(length % self.step for length in lengths.tolist())
+
     def snap(self, offsets: Array) -> Array:
         """Round offsets from the anchor to the lattice, in place."""
         offsets *= 1 / self.step
@@ -73,6 +77,8 @@ class Stage:
         self.view, self.heights, self.lattice = view, heights, lattice
         self.anchor = np.array(lattice.anchor)
         self.box_anchor = np.array(lattice.anchor * 2)
+        self.cut = float(lattice.snap(np.array([min(view.cut - self.anchor[2], 1e20)]))[0])
+        """The cutaway's height on the lattice."""
         self.sampled = view = view.moved(*-NUDGE)
         """The view that puts each pixel's centre on its nudged ray."""
         low, high = heights
@@ -98,15 +104,12 @@ class Stage:
                 (*view.direction, depth_scale),
                 (*axis_scale, round((high - self.anchor[2]) * depth_scale) / _DEPTH_UNITS),
                 (*np.ceil(steepness * pixel_slack + 1), pixel_slack),
-                (*(max(_GROWTH, 2 * pixel_slack) / view.scale), self._cut(view.cut)),
+                (*(max(_GROWTH, 2 * pixel_slack) / view.scale), self.cut),
                 (*anchor_pixel, self.anchor[2] - floor, lattice.step),
             ],
             dtype=np.float32,
             casting="same_kind",
         )
-
-    def _cut(self, cut: float) -> float:
-        return float(self.lattice.snap(np.array([min(cut - self.anchor[2], 1e20)]))[0])
 
     def local(self, box: Array) -> Array:
         """(n, 6) world boxes on the lattice, as new float64."""

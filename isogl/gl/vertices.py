@@ -105,7 +105,9 @@ class Placement(NamedTuple):
     @classmethod
     def of_grid(cls, pos: Array, cell: Array, stage: Stage) -> "Placement":
         whole = np.round((pos - stage.anchor) / cell)
-        remainder = stage.lattice.snap(pos - stage.anchor - whole * cell)
+        remainder = pos - stage.anchor - whole * cell
+        if stage.lattice.holds(cell):  # otherwise each corner is snapped, and once is enough
+            stage.lattice.snap(remainder)
         return cls(tuple(whole.tolist()), tuple(cell.tolist()), tuple(remainder.tolist()))
 
     def apply(self, box: Array) -> Array:
