@@ -2,6 +2,8 @@ import pickle
 
 import numpy as np
 import pytest
+import tifffile
+from PIL import Image, ImageOps
 
 import isogl as iso
 
@@ -192,3 +194,12 @@ def test_a_map_without_heights_is_an_empty_scene(heights):
 def test_bad_options_name_their_cause(options, cause):
     with pytest.raises(iso.IsoglError, match=cause):
         iso.load(np.ones((2, 2)), **options)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_tiff_lies_as_its_orientation_says(tmp_path, orientation):
+    heights = np.arange(12, dtype=np.uint8).reshape(3, 4)
+    tifffile.imwrite(tmp_path / "a.tif", heights, extratags=[(274, "H", 1, orientation)])
+    picture = Image.fromarray(heights)
+    picture.getexif()[274] = orientation
+    assert np.array_equal(iso.load(tmp_path / "a.tif")[0].heights, ImageOps.exif_transpose(picture))

@@ -18,7 +18,7 @@ from isogl.space.arrays import Array
 
 PAGES = 20_000
 """In one TIFF file."""
-_GDAL_NODATA = 42113
+_ORIENTATION, _GDAL_NODATA = 274, 42113
 _BAD_TIFF = (
     *(ValueError, TypeError, LookupError, ArithmeticError, AttributeError, AssertionError),
     *(RuntimeError, struct.error),
@@ -61,12 +61,20 @@ def _values(tiff: TiffFile) -> Array:
         values = np.moveaxis(values, 0, 2)
     elif axes != "YX":
         raise IsoglError(f"it has the axes {axes}; isogl reads one picture or one stack of them")
+    values = _upright(values, int(page.tags.valueof(_ORIENTATION, 1)))
     try:
         nodata = float(page.tags.valueof(_GDAL_NODATA, "").replace(",", "."))
     except ValueError:  # none, or as Windows spelt NaN and infinity, which need no mask: -1.#INF
         return values
     with np.errstate(over="ignore"):
         return np.ma.masked_where(values == nodata, values, False)
+
+
+def _upright(values: Array, orientation: int) -> Array:
+    """Rows and columns as the picture is meant to be seen, which is not always as it is stored."""
+    values = values.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else values
+    values = values[:, ::-1] if orientation in (2, 3, 6, 7) else values
+    return values[::-1] if orientation in (3, 4, 7, 8) else values
 
 
 def _check_chain(tiff: TiffFile) -> None:
