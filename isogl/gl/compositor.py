@@ -100,9 +100,8 @@ class Compositor:
         movers = movers[beam.meets(table.box[movers]) & table.visible(movers, view.cut)]
         layers = Layers.of(table, movers)
         if not table.is_plain:
-            layers = Layers.in_view(scene.table, view, rect)._replace(
-                lines=movers[:0], solid=layers.solid
-            )
+            in_view = Layers.in_view(table, view, rect)
+            layers = in_view._replace(lines=movers[:0], solid=layers.solid)
         tiles = MapTiles(self._painter, scene, view, rect)
         is_direct = not (tiles.veils or len(layers.labels)) and table.are_cutouts(layers.blended)
         target = out if is_direct else self._scratch.at_least(out.size)
@@ -120,10 +119,8 @@ class Compositor:
             self._painter.cutouts(shot, layers.blended, target if depth else still)
         elif not is_direct:
             has_film = self._blend(shot, layers, tiles if tiles.veils else None, is_first=True)
-            sheets = _sheets(target, has_film) | self._label(
-                scene, view, target, rect, layers.labels
-            )
-            self._finish(scene, out.framebuffer("color"), rect, sheets)
+            labels = self._label(scene, view, target, rect, layers.labels)
+            self._finish(scene, out.framebuffer("color"), rect, _sheets(target, has_film) | labels)
 
     def _paint_through_scratch(self, scene: Scene, view: View, out: Target, rect: Rect) -> None:
         style = self._style
@@ -148,9 +145,8 @@ class Compositor:
         if style.is_lit and len(layers.solid):
             self._lighting.apply(scene, drawn, scratch, Rect(0, 0, width, height).grown(-margin))
         if not (self.is_flat or scene.table.is_plain):
-            layers = Layers.in_view(
-                scene.table, view, rect
-            )  # labels are drawn at the picture's own scale
+            # Labels are drawn at the picture's own scale.
+            layers = Layers.in_view(scene.table, view, rect)
         sheets = _sheets(scratch, has_film) | self._label(scene, view, scratch, rect, layers.labels)
         self._finish(scene, out.framebuffer("color"), rect, sheets, (left, top))
 
@@ -169,7 +165,7 @@ class Compositor:
         stages = self.director.stages(scene, view, target.size, rect, rows)
         shot = Shot(scene, stages[0], target, rect)
         tiles = MapTiles(painter, scene, view, rect)
-        is_hiding = len(rows) and scene.backdrops and tiles.hiding
+        is_hiding = bool(len(rows) and scene.backdrops and tiles.hiding)
         veils = tiles if is_hiding and tiles.veils else None
         into = into or (ORDERED if veils or _may_tie(scene, layers) else ("color",))
         is_simple = into == ("color",) and scene.table.has_only_solids and len(stages) == 1
