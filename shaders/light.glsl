@@ -13,6 +13,10 @@ vec4 channels(uint color) {
     return vec4(ivec4(uvec4(color, color >> 8, color >> 16, color >> 24) & 255u));
 }
 
+vec3 shaded_channels(vec3 rgb, float shade) {
+    return floor(rgb * shade + 0.5001);
+}
+
 vec4 shaded(vec4 color, float shade) {
-    return vec4(floor(color.rgb * shade + 0.5001), color.a) * (1.0 / 255.0);
+    return vec4(shaded_channels(color.rgb, shade), color.a) * (1.0 / 255.0);
 }

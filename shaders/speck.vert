@@ -24,12 +24,17 @@ uniform vec3 remainder;
 uniform vec4 region;
 uniform float part_size;
 
-const uint ONLY_TOP = 4u;
-
-flat out vec4 v_near;  // w: the colour's red, green and blue
-flat out vec4 v_far;   // w: its alpha
-flat out vec3 v_shades;  // of the x, y and z faces; below 0 for one that is not drawn
+flat out vec3 v_near;
+flat out vec3 v_far;
+flat out vec3 v_colors;  // of the x, y and z faces; below 0 for one that is not drawn
+flat out float v_alpha;
 flat out uint v_order;
+
+// The shaded red, green and blue as one whole number, which a float holds exactly.
+float face_color(vec3 direction) {
+    vec3 rgb = min(shaded_channels(channels(color).rgb, shade_of(direction, shading)), 255.0);
+    return dot(rgb, vec3(1.0, 256.0, 65536.0));
+}
 
 #ifdef SLANTED
 in vec4 wall_0;
@@ -37,12 +42,12 @@ in vec4 wall_1;
 in vec4 wall_2;
 in vec4 wall_3;
 in vec4 ramps;  // 1 for a wall that is lit as a top
-flat out vec4 v_walls[4];  // w: the shade, or below 0 for a wall that looks away
+flat out vec4 v_walls[4];  // w: the colour, or below 0 for a wall that looks away
 
 vec4 wall(vec4 plane, vec3 side, float is_ramp) {
     if (plane.xyz == vec3(0.0)) return vec4(0.0, 0.0, ENDLESS, 0.0);
-    float shade = shade_of(is_ramp > 0.0 ? vec3(0, 0, 1) : side, shading);
-    return vec4(depth_plane(plane.xyz, plane.w), facing(plane.xyz) > 0.0 ? shade : -1.0);
+    float rgb = face_color(is_ramp > 0.0 ? vec3(0, 0, 1) : side);
+    return vec4(depth_plane(plane.xyz, plane.w), facing(plane.xyz) > 0.0 ? rgb : -1.0);
 }
 #endif
 
@@ -58,8 +63,11 @@ void main() {
     box_high.z = max(box_high.z > cut - 2.0 * lattice ? cut : box_high.z, box_low.z);
 
     vec3 half_size = (box_high - box_low) * 0.5;
-    if ((bits & 63u) == ONLY_TOP) half_size.z = 0.0;
-    vec2 centre = (to_clip * vec4(box_high - half_size, 1.0)).xy;
+    // A cell with one exposed face needs only that face's pixels.
+    uint sides = (bits | bits >> 3) & 7u;
+    half_size *= vec3(notEqual(uvec3(sides), uvec3(1u, 2u, 4u)));
+    vec3 ahead = sign(toward);
+    vec2 centre = (to_clip * vec4(near_corner(box_low, box_high) - ahead * half_size, 1.0)).xy;
     centre = (centre - pixel_to_clip.zw) / pixel_to_clip.xy;
     vec2 reach = abs(to_pixels.xy) * half_size.x + abs(to_pixels.zw) * half_size.y
         + abs(to_pixels.xy * toward.x + to_pixels.zw * toward.y) * half_size.z + 0.01;
@@ -75,13 +83,12 @@ void main() {
     vec2 place = covers ? first + size * 0.5 : vec2(-8.0);
     gl_Position = vec4(place * pixel_to_clip.xy + pixel_to_clip.zw, 0.0, 1.0);
 
-    v_near = vec4(axis_depths(near_corner(box_low, box_high)), float(int(color & 0xFFFFFFu)));
-    v_far = vec4(axis_depths(far_corner(box_low, box_high)), float(int(color >> 24)));
-    vec3 ahead = sign(toward);
-    v_shades = vec3(shade_of(vec3(ahead.x, 0, 0), shading), shade_of(vec3(0, ahead.y, 0), shading), shading.x);
+    v_near = axis_depths(near_corner(box_low, box_high));
+    v_far = axis_depths(far_corner(box_low, box_high));
+    v_alpha = channels(color).a * (1.0 / 255.0);
+    v_colors = vec3(face_color(vec3(ahead.x, 0, 0)), face_color(vec3(0, ahead.y, 0)), face_color(vec3(0, 0, 1)));
 #ifdef MASKED
-    uint sides = bits | bits >> 3;
-    v_shades = mix(vec3(-1.0), v_shades, bvec3(sides & 1u, sides & 2u, sides & 4u));
+    v_colors = mix(vec3(-1.0), v_colors, bvec3(sides & 1u, sides & 2u, sides & 4u));
 #endif
     v_order = order;
 #ifdef SLANTED

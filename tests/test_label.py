@@ -5,7 +5,12 @@ import pytest
 
 import isogl as iso
 from isogl.scene.framing import screen_extent
-from isogl.shapes.text import Lettering, text_pixels
+from isogl.shapes.colors import as_color
+from isogl.shapes.text import Lettering
+
+
+def text_pixels(text, size, color, halo=None):
+    return Lettering(text, size, as_color(color), halo and as_color(halo)).paint()
 
 
 def captions(scene):

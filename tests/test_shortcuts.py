@@ -80,7 +80,7 @@ def test_voxels_that_others_hide_are_not_drawn(monkeypatch, draws, seed):
     monkeypatch.setattr(grid_batches, "_WORTH_KEEPING", 0)
     rng = np.random.default_rng(seed)
     grid = np.kron(rng.random((8, 8, 6)) < 0.5, np.ones((3, 3, 3), int))
-    grid *= rng.integers(0, 40, grid.shape)
+    grid *= rng.integers(0, (40, 4)[seed % 3 == 0], grid.shape)
     palette = random_scenes.colors(rng, 40, glass=0.1 * (seed % 2))
     scene = iso.Scene([iso.Voxels(grid, palette, (-8, -8, -6), cell=(1, 1, (1, 0.6)[seed > 7]))])
     projection = random_scenes.view(rng, 5, yaw=(0, 90, 180)[seed] if seed < 3 else None)

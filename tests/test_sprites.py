@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 import isogl as iso
 
@@ -126,3 +127,11 @@ def test_instances_carry_sprites_and_lines():
     ]
     assert np.array_equal(iso.render(placed, SIZE, PROJECTION), iso.render(plain, SIZE, PROJECTION))
     assert iso.Scene([placed]).pick(PROJECTION.project((2.5, -1, 3)), PROJECTION).index == 1
+
+
+def test_a_16_bit_grey_image_keeps_its_clear_value(tmp_path):
+    Image.fromarray(np.array([[1000, 40000]], np.uint16)).save(
+        tmp_path / "a.png", transparency=1000
+    )
+    (frame,) = iso.Sprite(tmp_path / "a.png", (0, 0, 0)).image
+    assert frame.pixels.tolist() == [[[3, 3, 3, 0], [156, 156, 156, 255]]]

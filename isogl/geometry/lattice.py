@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from isogl.geometry.cells import CLEAR, NO_CELLS, OPAQUE, Cells
-from isogl.geometry.solids import box_crossings, front_normals
+from isogl.geometry.solids import TOP, box_crossings, front_normals
 from isogl.space.arrays import Array, ramp
 
 _CROSSINGS_AT_ONCE = 1 << 18
@@ -88,6 +88,17 @@ def hidden_cells(places: Array, top_only: Array, opaque: Array, direction: Array
             covered &= is_opaque if cell[2] == high[2] else is_opaque | top_only
         hidden |= covered
     return hidden
+
+
+def join_tops(cells: Cells) -> Cells:
+    """Opaque cells in x, y, z order, with each top one joined to a like one right below it."""
+    box, color, sides = cells.box, cells.color, cells.sides
+    upper = np.flatnonzero((sides[1:] >> TOP & 1 > 0) & (color[1:] == color[:-1])) + 1
+    upper = upper[(box[upper, :3] - box[upper - 1, :3] == (0, 0, 1)).all(1)]
+    joined = Cells(cells.records.copy())
+    joined.box[upper, 2] -= 1
+    joined.sides[upper] |= sides[upper - 1]
+    return Cells(np.delete(joined.records, upper - 1, 0))
 
 
 def merge_faces(cells: Cells) -> Cells:

@@ -16,7 +16,7 @@ from isogl.space.boxes import Rect
 OVER = (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA)
 UNDER = (moderngl.ONE_MINUS_DST_ALPHA, moderngl.ONE)
 MULTIPLY = (moderngl.ZERO, moderngl.SRC_COLOR)
-_POINTS_AT_ONCE = 16384
+_POINTS_AT_ONCE = 10240
 # Both triangles end in the fourth corner, and so take their flat attributes from the same one.
 _QUAD = np.array([0, 1, 3, 1, 2, 3], np.uint32)
 

@@ -8,6 +8,7 @@ import numpy as np
 from isogl.geometry import solids
 from isogl.geometry.cache import BoundedCache
 from isogl.geometry.cells import Cells
+from isogl.geometry.lattice import join_tops
 from isogl.gl import vertices
 from isogl.gl.device import Batch, Device, Mesh
 from isogl.gl.stage import Stage
@@ -51,9 +52,14 @@ class _Job:
         view = stage.view
         self.beam = view.beam_of(rect, 0.1).in_grid(grid.pos, grid.cell)
         self.sides, self.cut = solids.sides_facing(view.direction), grid.local_height(view.cut)
-        self.cell_pixels = vertices.pixel_size(grid.cell, view).tolist()
-        self.as_faces = self.cell_pixels[0] > _WIDEST_SPECK and not blended
-        self.part = vertices.part_size(self.cell_pixels[0])
+        width = vertices.pixel_size(grid.cell, view).item(0)
+        self.as_faces = width > _WIDEST_SPECK and not blended
+        self.part = vertices.part_size(width)
+
+    def fits(self, height: float) -> bool:
+        """Whether a column of that many cells can be drawn as one speck."""
+        size = vertices.pixel_size(self.grid.cell * (1, 1, height), self.stage.view)
+        return max(size.tolist()) < self.part - 1
 
     def patches(self, district: District) -> list[Patch]:
         merged = self.as_faces and (self.rect.area >= _WORTH_MERGING or None)
@@ -77,8 +83,7 @@ class _Job:
             faces = faces._replace(box=box.clip(-stage.lattice.reach, stage.lattice.reach))
             color, shading = cells.color[faces.source], grid.shading.factors[None]
             return vertices.face_batch(faces, color, self.row + 1, shading, stage, None)
-        tallest = grid.cell * (1, 1, max(patch.tallest for patch in patches))
-        if vertices.pixel_size(tallest, stage.view).max() >= self.part - 1:
+        if not self.fits(max(patch.tallest for patch in patches)):
             box = Placement.of_grid(grid.pos, grid.cell, stage).apply(cells.box)
             cells, _ = vertices.in_parts(cells, box, stage, self.rect, self.part)
         batch = self.specks(len(cells.records))
@@ -116,7 +121,7 @@ class GridBatches:
         job = _Job(surface, row, stage, rect, blended)
         districts = surface.districts(job.beam, stage.view.direction)
         is_far = job.grid.IS_LATTICE and not (job.as_faces or blended)
-        is_far = is_far and max(job.cell_pixels) < job.part - 1
+        is_far = is_far and job.fits(height=2)
         waiting: list[Patch] = []
         for district in districts[::-1] if blended else districts:
             if is_far and district.is_inside:
@@ -144,7 +149,7 @@ class GridBatches:
             self._kept.put(key, _Kept(state), _ENTRY_BYTES)
             return job.batch(patches, is_inside=True)
         cells = Cells.joined([patch.opaque for patch in patches])
-        records = job.grid.unhidden(cells, direction, job.cut).records
+        records = join_tops(job.grid.unhidden(cells, direction, job.cut)).records
         if not len(records):
             records = cells.records[:1]  # a buffer cannot be empty
         mesh = Mesh(self._device.gl, _LAYOUTS).fill([(vertices.SPECKS, records)])

@@ -93,7 +93,8 @@ def _on_surfaces(scene: "Scene", ray: Array, row: Array, kind: Array, rays: _Ray
         parts.append(_found(own_ray, own_row, *met))
     if count < len(kind):
         nested = (kind >= Kind.GRID).nonzero()[0]
-        nested = nested[row[nested].argsort(kind="stable")]
+        if len(nested) > 1:
+            nested = nested[row[nested].argsort(kind="stable")]
         for run in runs(row[nested]):
             pairs = nested[run]
             cast = _on_grid if kind[pairs[0]] == Kind.GRID else _on_model
@@ -163,8 +164,12 @@ def first_met(scene: "Scene", screen: Array, view: View) -> Found:
     screen = screen + NUDGE
     rays = _Rays(view.ground(screen), view.direction, view.cut, SAME_PLANE / view.scale[2])
     reach = scene.table.reach(view)
-    beam = view.beam(screen, (reach + 1e-3,) * 2)
-    ray, row, kind = _candidates(scene, beam, view.cut)
+    table = scene.table
+    if len(table) == 1 and table.shows_all(view.cut):  # most often one big grid
+        ray = np.arange(len(screen))
+        row, kind = np.zeros(len(ray), int), table.kind[:1].repeat(len(ray))
+    else:
+        ray, row, kind = _candidates(scene, view.beam(screen, (reach + 1e-3,) * 2), view.cut)
     parts = _on_surfaces(scene, ray, row, kind, rays)
     if reach and (line := kind == Kind.LINE).any():
         parts.append(_on_lines(scene, ray[line], row[line], screen, view, rays.slack))

@@ -103,7 +103,7 @@ class Grid(Shape):
 
     def filled(self, cells: Any) -> Array:
         codes, palette = self.colors_at(cells)
-        return (codes if palette is None else palette[codes]) > CLEAR
+        return (codes if palette is None else palette.take(codes)) > CLEAR
 
     def occupied(self) -> Array | None:
         """The least box that holds every filled cell, or None if there is none."""

@@ -31,9 +31,12 @@ def as_pixels(image: Any, name: str = "image") -> Array:
             cause = "not an image" if isinstance(error, UnidentifiedImageError) else cause
             subject = "the image" if hasattr(image, "read") else image
             raise IsoglError(f"{name}: cannot read {subject}: {cause}") from error
-    if hasattr(image, "convert"):
+    if hasattr(image, "convert") and image.mode.startswith("I"):
         # Pillow's own conversion clips 16-bit grey at 255.
-        image = np.asarray(image) >> 8 if image.mode.startswith("I") else image.convert("RGBA")
+        grey, key = np.asarray(image), image.info.get("transparency", -1)
+        image = np.dstack([grey >> 8] * 3 + [255 * (grey != key)])
+    elif hasattr(image, "convert"):
+        image = image.convert("RGBA")
     given = as_array(image, name)
     if given.ndim == 2:
         given = np.repeat(given[..., None], 3, axis=2)

@@ -12,7 +12,6 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from isogl.geometry.billboards import Picture
-from isogl.shapes.colors import Color, as_color
 from isogl.space.arrays import Array
 
 if TYPE_CHECKING:
@@ -134,9 +133,3 @@ class Caption(Picture):
     @cached_property
     def painted(self) -> tuple[int, int, int, int]:
         return 0, 0, *self.size
-
-
-def text_pixels(text: str, size: float, color: Color, halo: Color | None = None) -> Array:
-    """Left-aligned lines of text as (h, w, 4) uint8 straight RGBA, on a clear background."""
-    rim = None if halo is None else as_color(halo, "halo")
-    return Lettering(text, size, as_color(color), rim).paint()

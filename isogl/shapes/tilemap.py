@@ -23,7 +23,6 @@ from isogl.shapes.tiles import (
     FARTHEST_CELL,
     GID_MASK,
     ImageLayer,
-    MapObject,
     ObjectLayer,
     PlacedTile,
     Tile,
@@ -31,12 +30,9 @@ from isogl.shapes.tiles import (
 )
 from isogl.space.arrays import Array, as_array, as_numbers
 from isogl.space.boxes import Rect, enclose
-from isogl.space.grids import DiamondGrid, StaggeredGrid
+from isogl.space.grids import DiamondGrid
 from isogl.space.projection import Projection
 from isogl.space.view import View
-
-RECORDS = (DiamondGrid, StaggeredGrid, Tile, MapObject, TileLayer, ObjectLayer, ImageLayer)
-"""The classes of which a map's fields are built."""
 
 MOST_CELLS = 2**26
 """Entries in all the layers of one map."""
