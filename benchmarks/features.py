@@ -102,15 +102,16 @@ SURVEYS = [
 ]
 
 
-def sprite_time(count: int, soft: bool) -> float:
-    """A frame, read back, in which 32x48 sprites all move in view over a 2000x2000 map."""
+def sprite_time(width: int, height: int, screens: int, soft: bool) -> float:
+    """A frame, read back, in which 5,000 oval sprites move over some screens of a 2000x2000 map."""
+    count, reach = 5000, np.multiply(SIZE, screens**0.5 / 2)
     rng, scene = np.random.default_rng(0), tile_map(2000)
-    y, x = np.indices((48, 32))
-    inside = 1 - np.hypot((x - 15.5) / 16, (y - 23.5) / 24)
+    y, x = np.indices((height, width))
+    inside = 1 - np.hypot((2 * x + 1) / width - 1, (2 * y + 1) / height - 1)
     figure = np.dstack([x * 8, y * 5, x * 0, 255 * (inside * 8).clip(0, 1)]).astype(np.uint8)
     figure[..., 3] = figure[..., 3] if soft else 255 * (inside > 0)
     projection = _centred(scene)
-    homes = projection.unproject(rng.uniform((0, 0), SIZE, (count, 2)))
+    homes = projection.unproject(rng.uniform(-reach, reach, (count, 2)) + (960, 540))
     headings = rng.uniform(-0.03, 0.03, (count, 3)) * (1, 1, 0)
     crowd = scene.add(iso.Sprite(figure, homes, (0.5, 0.5, 1)))
     with iso.Renderer(SIZE) as renderer:
@@ -135,8 +136,11 @@ def main(arguments: list[str] | None = None) -> None:
     steps = ["build", "first frame", "new zoom", "pan and read", "pick"]
     print_table(["scene", "size", *(f"{step}, ms" for step in steps)], surveys())
     if not names or "sprites" in names:
-        rows = ([f"{n:,}", sprite_time(n, False), sprite_time(n, True)] for n in (500, 5000))
-        print_table(["moving sprites", "hard edges, ms", "soft edges, ms"], rows)
+        rows = (
+            [f"{w}x{h}", f"{5000 // n:,}", *(sprite_time(w, h, n, soft) for soft in (False, True))]
+            for w, h, n in [(16, 16, 1), (16, 32, 1), (32, 48, 1), (32, 48, 4), (32, 48, 10)]
+        )
+        print_table(["5,000 moving sprites", "in view", "hard edges, ms", "soft edges, ms"], rows)
 
 
 if __name__ == "__main__":

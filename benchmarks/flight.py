@@ -10,6 +10,7 @@ import numpy as np
 
 import isogl as iso
 from benchmarks import scenes
+from benchmarks.measure import milliseconds
 
 SMOOTH_MS = 33
 SIZE = (1920, 1080)
@@ -69,7 +70,23 @@ def flight(scene):
     return opening, np.array(frames)
 
 
+def pan_time(scene, style):
+    """The mean milliseconds of a frame that pans 8 px onto new ground, and is sharp."""
+    start = iso.Projection((0, 0), 32, 16, 16).looking_at(scene.bounds.mean(0), (0, CENTRE[1]))
+    with iso.Viewer(scene, start, SIZE, style=style) as viewer:
+
+        def frame(number):
+            viewer.projection = start.panned(8 * number, 0)
+            while viewer.step() and not viewer.is_sharp:
+                pass
+
+        frame(0)
+        return np.mean(milliseconds(lambda number: frame(number + 1), 240, 10))
+
+
 def main():
+    city = iso.Scene([iso.Brick(*scenes.city(100_000))])
+    print(*(f"\nPan in {style}: {pan_time(city, style):.1f} ms" for style in ("flat", "soft")))
     for name, shape in (
         ("1M bricks", lambda: iso.Brick(*scenes.city(1_000_000))),
         ("8M voxels", lambda: iso.Voxels(*scenes.terrain())),

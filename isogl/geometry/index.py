@@ -123,7 +123,8 @@ class BoxIndex:
         if self._prefers_scan(boxes):
             self.expects_more = len(boxes) > _MOST_LOOSE
             return beam.meets(boxes).nonzero()[0]
-        self.build(boxes)
+        # Rows that move in every frame would have their tree built for one search.
+        self.build(boxes, 4 * _MOST_LOOSE if self._moved else _MOST_LOOSE)
         if len(boxes) > _BLOCK and self._trees[0].share_met(beam) > 0.7:
             return np.arange(len(boxes))
         return distinct(self._search(boxes, beam)[1])

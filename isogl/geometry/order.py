@@ -33,20 +33,37 @@ def far_to_near(box: Array, view: View, extents: Array | None = None) -> Array:
     return paint_order(box, view, extents, whole=np.ones(len(box), bool)).sequence
 
 
+def _keys(box: Array, view: View) -> Array:
+    """Greater for a nearer centre."""
+    weights = np.sign(view.direction) * (*np.abs(view.turn.sum(0)), 1)
+    return (box[:, :3] + box[:, 3:]) @ weights
+
+
+def alike_order(box: Array, view: View) -> Order | None:
+    """The order of pictures whose upright boxes have one square footprint on one floor, for which
+    the key is right; or None if they are not so."""
+    edges = box.T.copy()
+    size = edges[3:] - edges[:3]
+    if size[2, 0] > 0 and max(np.ptp(size[:2]), np.ptp(size[2]), np.ptp(edges[2])) < _TOUCHING:
+        return Order(np.argsort(_keys(box, view), kind="stable"), slice(0))
+    return None
+
+
 def paint_order(box: Array, view: View, extents: Array, whole: Array) -> Order:
     """Sort boxes that paint within (n, 4) screen extents.
 
     whole: true for pictures, which reach past their boxes and are never cut by each other: of two
         that cross, the one with the nearer centre is in front.
     """
+    if len(box) < 2:
+        return Order(np.arange(len(box)), slice(0))
+    if whole.all() and (order := alike_order(box, view)):
+        return order
     # Mirrored so that the viewer is at the high end of every axis.
     low, high = (box[:, :3] * np.sign(view.direction), box[:, 3:] * np.sign(view.direction))
     low, high = np.minimum(low, high), np.maximum(low, high)
-    keys = (low + high) @ (*np.abs(view.turn.sum(0)), 1)
     flat = high[:, 2] == low[:, 2]
-    by_key = np.argsort(keys, kind="stable")
-    if len(box) < 2 or (whole.all() and _are_alike(low, high)):
-        return Order(by_key, slice(0))
+    by_key = np.argsort(_keys(box, view), kind="stable")
     pairs = overlapping_pairs(extents)
     if pairs is None:
         return Order(by_key, slice(0) if whole.all() else slice(0, len(box)))
@@ -57,14 +74,6 @@ def paint_order(box: Array, view: View, extents: Array, whole: Array) -> Order:
         return Order(by_key, slice(0))
     sequence, tangle = topological(len(box), rank[far], rank[near], untangle=bool(whole.all()))
     return Order(by_key[sequence], tangle)
-
-
-def _are_alike(low: Array, high: Array) -> bool:
-    """Upright boxes with one square footprint on one floor: for those the key is right."""
-    size = high - low
-    return bool(size[0, 2] > 0) and all(
-        np.ptp(values) < _TOUCHING for values in (size[:, :2], size[:, 2], low[:, 2])
-    )
 
 
 def overlapping_pairs(extents: Array) -> tuple[Array, Array] | None:

@@ -23,7 +23,6 @@ SIDES = np.concatenate([np.identity(3), -np.identity(3)])
 """Which way each of the six faces looks: +x, +y, +z, -x, -y, -z."""
 ALL_SIDES = 0b111111
 TOP, WALLS = 2, [0, 1, 3, 4]
-_NO_PLANE = (0.0, 0.0, 0.0, 1.0)
 
 
 def _unit_faces(ceiling: Array) -> Array:
@@ -48,7 +47,10 @@ LIGHTING = np.where((_INSETS.ravel() == 1)[:, None], SIDES[2], SIDES[SIDE_OF])
 _UNIT_AREAS = np.abs(
     np.cross(UNIT_CORNERS[:, 2] - UNIT_CORNERS[:, 0], UNIT_CORNERS[:, 3] - UNIT_CORNERS[:, 1])
 )
-_SLANT_OF = np.where(SLANTED, SIDE_OF, np.repeat(_INSETS.argmax(1), 6))
+_SLANT_OF = np.searchsorted(WALLS, np.where(SLANTED, SIDE_OF, np.repeat(_INSETS.argmax(1), 6)))
+_WALL_INSETS = _INSETS[:, WALLS].T.copy()
+_WALL_AXES, _WALL_EDGES = np.array([0, 1, 0, 1]), np.array([3, 4, 0, 1])
+_WALL_SIGNS = np.array([[1.0], [1.0], [-1.0], [-1.0]])
 
 
 class Faces(NamedTuple):
@@ -68,7 +70,8 @@ class Faces(NamedTuple):
 
     def slants(self) -> Array:
         """(n, 4) each face's own plane if it slants, else its solid's ramp, else no plane."""
-        return _planes(self.box, self.code // 6, _SLANT_OF[self.code])
+        planes = wall_planes(self.box, self.code // 6, with_upright=True)
+        return planes[np.arange(len(planes)), _SLANT_OF[self.code]]
 
     def normals(self) -> Array:
         """(n, 3) outward unit normals."""
@@ -108,35 +111,26 @@ def tessellate(box: Array, kind: Array, direction: Array | None) -> Faces:
     return faces
 
 
-def _planes(box: Array, kind: Array, side: Array) -> Array:
-    """(n, 4) unit normal and offset of one wall of each solid, if it slants.
+def wall_planes(box: Array, kind: Array, with_upright: bool = False) -> Array:
+    """(n, 4, 4) the planes that carve each solid out of its box, in the order of `WALLS`.
 
-    Inside the solid, `normal @ point <= offset`.
+    Each is a unit normal and an offset: inside the solid, `normal @ point <= offset`.
+
+    with_upright: also those that stand upright in a box of no width, and so carve nothing.
     """
-    each = np.arange(len(box))
-    axis, ahead = side % 3, side < 3
-    low, high = box[each, axis], box[each, axis + 3]
-    rise = np.where(ahead, 1, -1) * (box[:, 5] - box[:, 2])
-    inset = _INSETS[kind, side] * (high - low)
-    length = np.maximum(np.hypot(rise, inset), 1e-30)
-    planes = np.zeros((len(box), 4))
-    planes[each, axis] = rise / length
+    edges = box.T.copy()  # numpy is quickest along the last axis
+    size = edges[3:] - edges[:3]
+    share = _WALL_INSETS.take(kind, 1)
+    inset = share * size.take(_WALL_AXES, 0)
+    slants = (share if with_upright else inset) > 0
+    rise = _WALL_SIGNS * size[2]
+    length = np.where(slants, np.maximum(np.hypot(rise, inset), 1e-30), np.inf)
+    planes = np.zeros((4, 4, len(box)))
+    planes[range(4), _WALL_AXES] = rise / length
     planes[:, 2] = inset / length
-    planes[:, 3] = (rise * np.where(ahead, high, low) + inset * box[:, 2]) / length
-    planes[_INSETS[kind, side] == 0] = _NO_PLANE
-    return planes
-
-
-def wall_planes(box: Array, kind: Array) -> Array:
-    """(n, 4, 4) the planes that carve each solid out of its box, in the order of `WALLS`."""
-    planes = np.empty((len(box), 4, 4))
-    planes[:] = _NO_PLANE
-    solid, wall = np.nonzero((_INSETS[:, WALLS] > 0)[kind])
-    planes[solid, wall] = _planes(box[solid], kind[solid], np.take(WALLS, wall))
-    planes[planes[..., 2] == 0] = (
-        _NO_PLANE  # in a box of no width, an upright wall is the box's own
-    )
-    return planes
+    offsets = (rise * edges.take(_WALL_EDGES, 0) + inset * edges[2]) / length
+    planes[:, 3] = np.where(slants, offsets, 1)
+    return planes.transpose(2, 0, 1)
 
 
 def sections(box: Array, kind: Array, height: Array | float) -> Array:
@@ -175,12 +169,12 @@ def crossings(
     normals = front_normals(direction)[None].repeat(len(box), 0)
     if not np.count_nonzero(kind):
         return near, far, normals
-    planes = wall_planes(box - np.tile(origins, 2), kind)
+    planes = wall_planes(box - np.concatenate([origins, origins], axis=-1), kind)
     facing = dot(planes[..., :3], direction)
     t = planes[..., 3] / np.where(facing == 0, 1e-30, facing)
     slants = np.where(facing < 0, np.inf, t), np.where(facing < 0, t, -np.inf), planes[..., :3]
     near, far, normals = (
-        np.hstack(pair) for pair in zip((near, far, normals), slants, strict=True)
+        np.concatenate(pair, axis=1) for pair in zip((near, far, normals), slants, strict=True)
     )
     return near, far, normals
 

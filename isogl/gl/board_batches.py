@@ -10,7 +10,7 @@ from isogl.gl.atlas import Atlas
 from isogl.gl.device import Batch, Layout
 from isogl.gl.stage import Stage
 from isogl.gl.vertices import per_corner
-from isogl.space.arrays import Array
+from isogl.space.arrays import Array, numbered
 from isogl.space.boxes import Rect
 from isogl.space.view import NUDGE
 
@@ -32,13 +32,13 @@ def board_batches(
     """Billboards in their order. Each batch must be drawn before the next is asked for."""
     for first in range(0, len(boards), _BOARDS_AT_ONCE):
         some = slice(first, first + _BOARDS_AT_ONCE)
-        extents = boards.take(some).extents()
+        extents = (boards if len(boards) <= _BOARDS_AT_ONCE else boards.take(some)).extents()
         pixels = np.ceil(extents + np.array([-0.52, -0.52, -0.48, -0.48]))
         pixels = np.minimum(np.maximum(pixels, rect[:2] * 2), rect[2:] * 2)
         shown = np.flatnonzero((pixels[:, 0] < pixels[:, 2]) & (pixels[:, 1] < pixels[:, 3]))
         kept = boards if len(shown) == len(boards) else boards.take(shown + first)
         ceilings = kept.ceilings(extents[shown], stage.view)
-        yield from _batches(kept, order[some][shown], pixels[shown], ceilings, atlas, stage)
+        yield from _batches(kept, order[some][shown], pixels.take(shown, 0), ceilings, atlas, stage)
 
 
 def _batches(
@@ -52,7 +52,7 @@ def _batches(
         / boards.zoom.prod()
     )
     levels = np.ceil(np.log2(density) / 2 - 0.2).clip(0, _LEVELS - 1).astype(int) * boards.filters
-    used, which = np.unique(boards.picture.astype(int) * _LEVELS + levels, return_inverse=True)
+    used, which = numbered(boards.picture.astype(int) * _LEVELS + levels)
     pictures = [boards.pictures[number] for number in (used // _LEVELS).tolist()]
     places = atlas.place(pictures, (used % _LEVELS).tolist())
     if places is None:
@@ -63,13 +63,13 @@ def _batches(
         return
     painted = np.array([picture.painted for picture in pictures])
     slots = np.concatenate([places, painted[:, 2:] - painted[:, :2]], axis=1)
-    left, top = painted[which, :2].T[..., None]
+    left, top = painted.take(which, 0)[:, :2].T[..., None]
     # A whole number of art units is taken off, so that whole corners stay whole in float32.
     near = np.round((pixels[0, :2] - boards.origin) / boards.zoom)
     rows = np.empty((len(boards), 23), np.float32)
     rows[:, :4] = pixels
     rows[:, 4:6] = boards.corner - near + left * boards.axes[..., 0] + top * boards.axes[..., 1]
-    rows[:, 6:10], rows[:, 10:14] = to_texel, slots[which]
+    rows[:, 6:10], rows[:, 10:14] = to_texel, slots.take(which, 0)
     rows[:, 14:20], rows[:, 20] = stage.local(boards.box), ceilings - stage.anchor[2]
     rows.view(np.uint32)[:, 21], rows.view(np.uint32)[:, 22] = pack_colors(boards.tint), order
     origin = boards.origin + near * boards.zoom - NUDGE

@@ -97,11 +97,10 @@ class Compositor:
         table = scene.table
         are_last = movers[0] == len(table) - len(movers)
         beam = view.beam_of(rect, table.reach(view))
-        movers = movers[beam.meets(table.box[movers]) & table.visible(movers, view.cut)]
+        movers = movers[beam.meets(table.box.take(movers, 0)) & table.visible(movers, view.cut)]
         layers = Layers.of(table, movers)
-        if not table.is_plain:
-            in_view = Layers.in_view(table, view, rect)
-            layers = in_view._replace(lines=movers[:0], solid=layers.solid)
+        in_view = layers if table.is_plain else Layers.in_view(table, view, rect)
+        layers = in_view._replace(lines=movers[:0], solid=layers.solid)
         tiles = MapTiles(self._painter, scene, view, rect)
         is_direct = not (tiles.veils or len(layers.labels)) and table.are_cutouts(layers.blended)
         target = out if is_direct else self._scratch.at_least(out.size)
@@ -116,7 +115,9 @@ class Compositor:
         if len(layers.solid):
             self._painter.opaque(shot, layers, into, under=None if are_last else still)
         if is_direct and len(layers.blended):
-            self._painter.cutouts(shot, layers.blended, target if depth else still)
+            can_hide = tiles.hiding or len(in_view.solid) or len(in_view.lines)
+            under = target if depth else still
+            self._painter.cutouts(shot, layers.blended, under if can_hide else None)
         elif not is_direct:
             has_film = self._blend(shot, layers, tiles if tiles.veils else None, is_first=True)
             labels = self._label(scene, view, target, rect, layers.labels)

@@ -19,7 +19,7 @@ Rgba = tuple[float, float, float, float]
 _FAR = 1 - 2.0**-23
 """The depth of an empty pixel. Shaders give a miss the depth 1, which fails against it."""
 _LOOSE_SLACKS = 1.0
-_SPRITES_AT_ONCE = 1500
+_SPRITES_AT_ONCE = 1024
 _WORTH_SORTING = 1 << 19
 """Pixels."""
 _NOT_INTEGERS = frozenset({"color", "film", "layer", "tangle", "depth", "layer_depth"})

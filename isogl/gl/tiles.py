@@ -37,14 +37,10 @@ class StaleTiles:
                 self.flags[top:bottom, left:right] = True
             return
         left, top, right, bottom = edges.T
-        counts = np.zeros((rows + 1, columns + 1), int)
-        for y, x, sign in (
-            (top, left, 1),
-            (top, right, -1),
-            (bottom, left, -1),
-            (bottom, right, 1),
-        ):
-            np.add.at(counts, (y, x), sign)
+        top, bottom, size = top * (columns + 1), bottom * (columns + 1), (rows + 1) * (columns + 1)
+        counts = np.bincount(np.append(top + left, bottom + right), minlength=size)
+        counts -= np.bincount(np.append(top + right, bottom + left), minlength=size)
+        counts = counts.reshape(rows + 1, -1)
         self.flags |= counts.cumsum(0).cumsum(1)[:-1, :-1] > 0
 
     def adopt(self, other: "StaleTiles", rect: Rect, x: int, y: int) -> None:

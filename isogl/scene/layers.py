@@ -6,7 +6,7 @@ import numpy as np
 
 from isogl.geometry.billboards import Billboards
 from isogl.geometry.cells import OPAQUE
-from isogl.geometry.order import Order, paint_order
+from isogl.geometry.order import Order, alike_order, paint_order
 from isogl.scene.table import Table
 from isogl.shapes.base import Kind
 from isogl.shapes.sprite import sprite_billboards
@@ -54,7 +54,7 @@ def billboards_of(table: Table, rows: Array, view: View) -> Billboards:
 
 def blend_order(table: Table, rows: Array, view: View) -> Order:
     """Ascending blended rows, far to near. Those in the tangle must be sorted pixel by pixel."""
-    kind, box = table.kind[rows], table.box[rows]
+    kind, box = table.kind.take(rows), table.box.take(rows, 0)
     line, sprite = kind == Kind.LINE, kind == Kind.SPRITE
     if line.all():
         return Order(
@@ -64,6 +64,8 @@ def blend_order(table: Table, rows: Array, view: View) -> Order:
     # A box says little about where a line runs, or in what order a turned model's faces lie.
     if line.any() or (kind == Kind.PLACED).any():
         return Order(rows, slice(0, len(rows)))
+    if sprite.all() and (order := alike_order(box, view)):
+        return order._replace(sequence=rows[order.sequence])
     extents = view.extents(box)
     if sprite.any():
         extents[sprite] = billboards_of(table, rows[sprite], view).extents()

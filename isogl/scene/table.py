@@ -15,7 +15,7 @@ from isogl.geometry.index import BoxIndex
 from isogl.scene.journal import Change, Journal
 from isogl.shapes.base import Kind, Rows, Shape
 from isogl.shapes.sprite import sprite_reach
-from isogl.space.arrays import Array, all_within, as_slice, distinct
+from isogl.space.arrays import Array, all_within, as_slice, distinct, numbered
 from isogl.space.beam import Beam
 from isogl.space.boxes import enclose
 from isogl.space.view import View
@@ -106,17 +106,20 @@ class Table:
 
     def take(self, where: Array) -> Rows:
         """Some rows, with only their own assets."""
-        used, asset = np.unique(self.asset[where], return_inverse=True)
-        detail = self.detail[where] if len(self.detail) else None
+        used, asset = numbered(self.asset[where])
+        box, detail = (
+            self.box.take(where, 0),
+            self.detail.take(where, 0) if len(self.detail) else None,
+        )
         assets = [self.assets[slot] for slot in used]
-        return Rows(self.kind[where], self.box[where], self.color[where], assets, asset, detail)
+        return Rows(self.kind[where], box, self.color[where], assets, asset, detail)
 
     def shadings(self, where: Array) -> Array:
         """The (n, 3) shading factors of solids, or (1, 3) if all have the same."""
         slots = self.asset[where] if len(self.assets) > 1 else self.asset[where[:1]]
         if len(slots) == 1 or slots.min() == slots.max():
             return self.assets[slots[0]].factors[None]
-        used, places = np.unique(slots, return_inverse=True)
+        used, places = numbered(slots)
         return np.array([self.assets[slot].factors for slot in used])[places]
 
     def select(self, beam: Beam, cut: float) -> Array:

@@ -15,7 +15,8 @@ from isogl.shapes.base import Batch, Column, Field, Kind, Rows
 from isogl.shapes.colors import Color, as_colors
 from isogl.shapes.faces import Face, farthest_keys
 from isogl.shapes.images import as_picture
-from isogl.space.arrays import Array, as_array, as_float, as_numbers
+from isogl.space.arrays import Array, as_array, as_float, as_numbers, numbered
+from isogl.space.beam import times
 from isogl.space.boxes import boxes_at
 from isogl.space.projection import Projection, as_projection
 from isogl.space.view import View
@@ -104,7 +105,7 @@ class Sprite(Batch):
         pos, size, anchor, frame, flip_x, flip_y, tint = self.columns(
             elements, "pos", "size", "anchor", "frame", "flip_x", "flip_y", "tint"
         )
-        used, asset = np.unique(frame, return_inverse=True)
+        used, asset = numbered(frame)
         pictures = [self.image[number] for number in used]
         extent = np.array([picture.size for picture in pictures]).reshape(-1, 2)[asset]
         detail = np.empty((len(pos), 5))
@@ -140,15 +141,18 @@ def sprite_billboards(rows: Rows, tag: Array, view: View) -> Billboards:
     """Table rows of sprites, of which there is at least one, on the screen."""
     box, detail = rows.box, np.asarray(rows.detail)
     zoom = view.tile_w / detail[0, 4]
-    foot = box[:, :3].copy()
     # At 45 degrees two corners are as near, and the point between them stands in.
-    foot[:, :2] += (box[:, 3:5] - box[:, :2]) * (np.sign(view.turn.sum(0).round(9)) + 1) / 2
-    steps = (1 - 2 * detail[:, 2:4]) * (detail[0, 4] / detail[:, 4:5])
+    nearest = np.append((np.sign(view.turn.sum(0).round(9)) + 1) / 2, 0)
+    to_screen = np.concatenate([view.linear * (1 - nearest), view.linear * nearest], axis=1)
+    corner, axes = times(box, to_screen.T) / zoom, np.zeros((len(box), 2, 2))
+    for axis in range(2):
+        axes[:, axis, axis] = steps = (1 - 2 * detail[:, 2 + axis]) * (detail[0, 4] / detail[:, 4])
+        corner[:, axis] -= detail[:, axis] * steps
     return Billboards(
         pictures=rows.assets,
         picture=np.asarray(rows.asset),
-        corner=foot @ view.linear.T / zoom - detail[:, :2] * steps,
-        axes=steps[:, None] * np.identity(2),
+        corner=corner,
+        axes=axes,
         tint=unpack_colors(np.asarray(rows.color)),
         box=box,
         tag=tag,

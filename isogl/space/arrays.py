@@ -128,6 +128,12 @@ def joined(arrays: list[Array]) -> Array:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
+def numbered(numbers: Array) -> tuple[Array, Array]:
+    """The distinct numbers, and each one's place among those."""
+    used = distinct(numbers)
+    return used, used.searchsorted(numbers)
+
+
 def as_slice(numbers: Array) -> slice | Array:
     """Ascending numbers as a slice, which indexes faster, if they leave no gap."""
     first, last = numbers.item(0), numbers.item(-1)
