@@ -237,3 +237,11 @@ def test_only_a_projection_will_do(row, wrong):
         for call in (*calls, lambda p: renderer.draw(row, p)):
             with pytest.raises(iso.IsoglError, match="must be a Projection"):
                 call(wrong)
+
+
+def test_float32_columns_widen_only_for_a_value_that_needs_it():
+    scene = iso.Scene([iso.Cube(np.zeros((3, 3), np.float32), 1, "red")])
+    scene.update(0, 0, pos=(0.5, 2, 3))
+    assert scene[0].pos.dtype == np.float32
+    scene.update(0, 1, pos=(1e7 + 0.1, 0, 0))
+    assert scene[0].pos.tolist() == [[0.5, 2, 3], [1e7 + 0.1, 0, 0], [0, 0, 0]]

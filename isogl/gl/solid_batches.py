@@ -21,6 +21,7 @@ CACHE_BYTES = 256 << 20
 _LARGEST_SPECK = 40
 """Pixels. Solids that are usually smaller are drawn faster as specks than as faces."""
 _SOLIDS_AT_ONCE = 8192
+_MOST_KEPT = CACHE_BYTES // 40
 _MOST_PAINTED = 2048
 """More solids take longer to sort than a depth buffer takes to settle them."""
 
@@ -61,7 +62,8 @@ class SolidBatches:
             cuts = np.searchsorted(rows, starts[1:]) if paged else range(PAGE, len(rows), PAGE)
             for page in np.split(rows, cuts):
                 if len(page):
-                    keep = paged and len(page) > _SOLIDS_AT_ONCE
+                    # Pages that do not all fit would push each other out unused.
+                    keep = paged and len(page) > _SOLIDS_AT_ONCE and len(rows) <= _MOST_KEPT
                     yield self._specks(table, page, stage, rect, part, keep)
         else:
             for start in range(0, len(rows), _SOLIDS_AT_ONCE):
