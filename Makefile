@@ -20,7 +20,7 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 
 bench: .venv/has-bench
-	@scripts/need-packages $(DRIVER) libopengl0 mesa-vulkan-drivers xvfb tiled
+	@scripts/need-packages $(DRIVER) libopengl0 mesa-vulkan-drivers xvfb xauth tiled
 	$(BIN)/python -m benchmarks
 
 gallery: .venv/has-base
