@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from isogl.space.arrays import Array, distinct
+from isogl.space.arrays import Array, distinct, joined
 from isogl.space.beam import Beam
 from isogl.space.boxes import enclose
 
@@ -101,7 +101,7 @@ class BoxIndex:
         """Note that the boxes of these rows have changed."""
         if self._trees:
             self._moved.append(rows)
-            if len(self._moved) > _FANOUT:
+            if len(self._moved) > _MOST_LOOSE or len(rows) > _MOST_LOOSE:
                 self._moved = [distinct(np.concatenate(self._moved))]
 
     def build(self, boxes: Array, most_loose: int = _MOST_LOOSE) -> None:
@@ -147,7 +147,4 @@ class BoxIndex:
             loose = boxes.take(self._loose, 0)[None].repeat(len(every), 0)
             prisms, places = beam.meets(loose, every).nonzero()
             found.append((prisms, self._loose[places]))
-        prisms, rows = (
-            found[0] if len(found) == 1 else map(np.concatenate, zip(*found, strict=True))
-        )
-        return prisms, rows
+        return joined([pair[0] for pair in found]), joined([pair[1] for pair in found])

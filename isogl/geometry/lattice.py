@@ -53,15 +53,14 @@ def exposed_cells(codes: Array, palette: Array | None, corner: Array, sides: int
     exposed = ~opaque.take(around)
     if colors is not None:
         exposed &= colors.take(around) != color
-    columns = np.empty((8, len(places)), np.float32)
+    columns = np.empty((6, len(places)), np.float32)
     rows = places // height
     columns[0] = sheets = rows // depth
     columns[1], columns[2] = rows - sheets * depth, places - rows * height
     columns[:3] += (corner - 1).astype(np.float32)[:, None]
-    np.add(columns[:3], 1, out=columns[3:6])
+    np.add(columns[:3], 1, out=columns[3:])
     bits = (exposed * np.array([[1 << side] for side in steps], np.uint8)).sum(0, np.uint8)
-    columns.view(np.uint32)[6], columns.view(np.uint32)[7] = color, bits
-    return Cells(np.ascontiguousarray(columns.T))
+    return Cells.of(columns.T, color, bits)
 
 
 def hidden_cells(places: Array, top_only: Array, opaque: Array, direction: Array) -> Array:

@@ -71,9 +71,6 @@ class Batches:
         """
         scene, stage, _, rect = shot
         table = scene.table
-        if table.has_only_solids and len(rows):
-            yield from self.solids.of(table, rows, stage, rect, blended=False)
-            return
         kinds = np.maximum(table.kind.take(rows), Kind.LINE - 1)
         for run in runs(kinds):
             kind, some = kinds[run.start], rows[run]

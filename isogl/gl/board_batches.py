@@ -32,7 +32,7 @@ def board_batches(
     """Billboards in their order. Each batch must be drawn before the next is asked for."""
     for first in range(0, len(boards), _BOARDS_AT_ONCE):
         some = slice(first, first + _BOARDS_AT_ONCE)
-        extents = (boards if len(boards) <= _BOARDS_AT_ONCE else boards.take(some)).extents()
+        extents = boards.take(some).extents()
         pixels = np.ceil(extents + np.array([-0.52, -0.52, -0.48, -0.48]))
         pixels = np.minimum(np.maximum(pixels, rect[:2] * 2), rect[2:] * 2)
         shown = np.flatnonzero((pixels[:, 0] < pixels[:, 2]) & (pixels[:, 1] < pixels[:, 3]))

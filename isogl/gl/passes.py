@@ -11,7 +11,7 @@ from isogl.gl.target import MARKED, Scratch
 from isogl.scene.layers import Layers, blend_order
 from isogl.scene.scene import Scene
 from isogl.shapes.base import Kind
-from isogl.space.arrays import Array
+from isogl.space.arrays import Array, distinct, numbered
 from isogl.space.boxes import Rect
 from isogl.space.view import NUDGE, View
 
@@ -35,7 +35,7 @@ class Marker:
         painter, table = self._painter, scene.table
         view, rect = view.moved(-rect.left, -rect.top), Rect(0, 0, *rect.size)
         target, layers = self._scratch.at_least(rect.size), Layers.in_view(table, view, rect)
-        rows = np.unique(np.concatenate(layers[:3]))
+        rows = distinct(np.concatenate(layers[:3]))
         line, sprite = table.kind[rows] == Kind.LINE, table.kind[rows] == Kind.SPRITE
         layers = layers._replace(lines=rows[line], solid=rows[~line & ~sprite])
         sprites = blend_order(table, rows[sprite], view).sequence
@@ -59,7 +59,7 @@ def decode_marks(
     normals = ((normal_bits[:, None] >> np.array([0, 10, 20], np.uint32) & 1023) - 511.0) / 511
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     ids = table.owner[rows]
-    used, which = np.unique(ids, return_inverse=True)
+    used, which = numbered(ids)
     entries = [scene.entries[id] for id in used.tolist()]
     first = np.array([entry.first for entry in entries], int)[which]
     each = np.array([entry.shape.rows_each for entry in entries], int)[which]

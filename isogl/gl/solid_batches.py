@@ -54,9 +54,10 @@ class SolidBatches:
         """Opaque rows must ascend. Blended ones are drawn in the order given."""
         width, height = _usual_size(table, rows, stage)
         part = vertices.part_size(width)
-        if len(rows) <= _SOLIDS_AT_ONCE and (blended or max(width, height) < _LARGEST_SPECK):
+        as_specks = blended or max(width, height) < _LARGEST_SPECK
+        if as_specks and len(rows) <= _SOLIDS_AT_ONCE:
             yield self._specks(table, rows, stage, rect, part, keep=False)
-        elif blended or max(width, height) < _LARGEST_SPECK:
+        elif as_specks:
             paged = not blended
             starts = np.arange(0, len(table), PAGE)
             cuts = np.searchsorted(rows, starts[1:]) if paged else range(PAGE, len(rows), PAGE)

@@ -121,10 +121,11 @@ class Entry:
     def _own(self, name: str, part: Array) -> Array:
         """The field as an array that nobody else sees, and whose type can hold `part`."""
         field = self.shape.stored[name]
-        is_batch = isinstance(self.shape, Batch)
         if not field.flags.writeable or self._loan(name):
-            field = field.copy() if is_batch else self.shape.writable(name)
-        if part.dtype != field.dtype and (is_batch or field.dtype.kind in "biuU") and part.size:
+            field = field.copy()
+        # A grid of floats keeps its type, and rounds what it is given as numpy would.
+        widens = field.dtype.kind != "f" or isinstance(self.shape, Batch)
+        if part.dtype != field.dtype and widens and part.size:
             with np.errstate(invalid="ignore", over="ignore"):
                 fits = np.array_equal(part.astype(field.dtype), part)
             field = field if fits else field.astype(np.result_type(field, part))

@@ -181,7 +181,7 @@ class Table:
 
     def _collect_assets(self) -> None:
         live = np.flatnonzero(self.kind[: self._count] != Kind.NOTHING)
-        used, self.asset[live] = np.unique(self.asset[live], return_inverse=True)
+        used, self.asset[live] = numbered(self.asset[live])
         self.assets = [self.assets[slot] for slot in used]
         self._slots = {asset: slot for slot, asset in enumerate(self.assets)}
         self._assets_in_use = len(used)

@@ -117,11 +117,6 @@ class Shape:
         """What to assign to `field[index]`, or None if the field is to be replaced whole."""
         return None
 
-    def writable(self, name: str) -> Array:
-        """A copy of an array field that can take any value that `parse_part` returns."""
-        field = self.stored[name]
-        return np.array(field, np.float64 if field.dtype == np.float32 else None, order="C")
-
     def with_stored(self, fields: dict[str, Any]) -> Self:
         """A copy that holds these parsed fields, unchecked, and shares the rest."""
         twin = object.__new__(type(self))

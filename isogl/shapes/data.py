@@ -84,6 +84,3 @@ class DataGrid(Grid):
         if index is ... and part.ndim >= len(self.AXES) and part.shape != cells.shape:
             return None
         return part
-
-    def writable(self, name: str) -> Array:
-        return self.stored[name].copy()

@@ -9,14 +9,14 @@ import numpy as np
 from isogl import limits
 from isogl.geometry import solids
 from isogl.geometry.billboards import Billboards
-from isogl.geometry.order import paint_order
+from isogl.geometry.order import far_to_near
 from isogl.geometry.polygons import Polygons
 from isogl.geometry.sheets import Sheets
 from isogl.geometry.strokes import Strokes
+from isogl.scene.layers import billboards_of
 from isogl.scene.scene import Scene
 from isogl.shapes.base import Kind
 from isogl.shapes.line import line_strokes
-from isogl.shapes.sprite import sprite_billboards
 from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
 from isogl.space.view import SAME_PLANE, View
@@ -55,9 +55,9 @@ class Marks:
             tiles = backdrop.billboards(view, frame)
             self._add_pictures(tiles.take(solids.below(tiles.box, view.cut)), _TILES)
         if len(sprites := rows[table.kind[rows] == Kind.SPRITE]):
-            boards = sprite_billboards(table.take(sprites), sprites, view)
-            order = paint_order(boards.box, view, boards.extents(), np.ones(len(boards), bool))
-            self._add_pictures(boards.take(order.sequence), _SPRITES)
+            boards = billboards_of(table, sprites, view)
+            order = far_to_near(boards.box, view, boards.extents())
+            self._add_pictures(boards.take(order), _SPRITES)
         sheets = Sheets.joined(self._sheets)
         self.sheets = sheets.take(np.argsort(sheets.mark, kind="stable"))
         self.family = np.concatenate(self._families)
