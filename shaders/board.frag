@@ -4,10 +4,11 @@
 // The art-space point is the same for every picture on a pixel, so tiles that fit leave no seam.
 //
 // PAINT: colour only, for a map's tiles and for labels, which have an order of their own.
-// VEIL:  only where a shape was drawn, to put a tile's soft edge back over it.
+// VEIL:  only where an opaque shape was drawn, to put a tile's soft edge back over it.
 // CUTOUT: texels are opaque or clear, and the first picture on a pixel keeps it. The depth buffer
 //        only notes which pixels are taken, so that a rasteriser skips those early.
-// HIDES: with CUTOUT, the scene's depth is in `under_depth`.
+// HIDES: the scene's depth is in `under_depth`, and not in the target.
+// MOVED: the picture goes to a place of its own on a sheet, whose red and blue are swapped.
 
 #include "stage.glsl"
 #ifdef HIDES
@@ -27,6 +28,9 @@ flat in vec4 v_far;
 flat in vec4 v_limits;
 flat in vec4 v_to_art;
 flat in uint v_order;
+#ifdef MOVED
+flat in vec2 v_shift;
+#endif
 
 uniform sampler2D atlas;
 #ifdef VEIL
@@ -34,23 +38,30 @@ uniform usampler2D under_order;
 #endif
 
 void main() {
-    vec2 art = (gl_FragCoord.xy - v_to_art.xy) * v_to_art.zw - vec2(v_near.w, v_far.w);
+    vec2 pixel = gl_FragCoord.xy;
+#ifdef MOVED
+    pixel -= v_shift;
+#endif
+    vec2 art = (pixel - v_to_art.xy) * v_to_art.zw - vec2(v_near.w, v_far.w);
     vec2 texel = vec2(dot(v_to_texel.xy, art), dot(v_to_texel.zw, art));
     bool hit = texel.x >= 0.0 && texel.y >= 0.0 && texel.x < v_slot.z && texel.y < v_slot.w;
     vec4 color = texelFetch(atlas, ivec2(v_slot.xy) + ivec2(hit ? texel : vec2(0.0)), 0) * v_tint;
+#ifdef MOVED
+    color = color.bgra;
+#endif
 #ifdef PAINT
     color.a = hit ? color.a : 0.0;
     out_color = vec4(color.rgb * color.a, color.a);
 #else
     hit = hit && color.a >= v_limits.x && color.a <= v_limits.y;
 #ifdef VEIL
-    hit = hit && texelFetch(under_order, ivec2(gl_FragCoord.xy), 0).x != 0u;
+    hit = hit && texelFetch(under_order, ivec2(pixel), 0).x != 0u;
 #endif
-    vec3 steps = axis_steps(gl_FragCoord.xy - anchor_pixel);
+    vec3 steps = axis_steps(pixel - anchor_pixel);
     vec3 near = v_near.xyz + steps;
     float entry = least(near), depth = min(max(entry, greatest(v_far.xyz + steps)), v_limits.z);
 #ifdef HIDES
-    float under = texelFetch(under_depth, ivec2(gl_FragCoord.xy), 0).x;
+    float under = texelFetch(under_depth, ivec2(pixel), 0).x;
     hit = hit && depth_base - (depth + 0.25) * DEPTH_UNIT <= under;
 #endif
 #ifdef CUTOUT
@@ -58,6 +69,7 @@ void main() {
     out_color = color;
 #else
     vec2 slope = depth == near.x ? wall_slopes.xz : depth == near.y ? wall_slopes.yw : vec2(0.0);
+    color.a = hit ? color.a : 0.0;
     emit(hit, depth, slope, color, v_order, false);
 #endif
 #endif

@@ -21,6 +21,12 @@ uniform vec3 biases;
 uniform vec4 to_art;  // the pixel of art space's origin, then art units for a pixel
 uniform vec2 alphas;  // the least and the greatest alpha that is drawn
 
+#ifdef MOVED
+in vec2 shift;  // from a pixel of the picture to its place in the target
+uniform vec4 moved_to_clip;
+flat out vec2 v_shift;
+#endif
+
 flat out vec4 v_to_texel;
 flat out vec4 v_slot;
 flat out vec4 v_tint;
@@ -33,7 +39,12 @@ flat out uint v_order;
 void main() {
     int at = gl_VertexID & 3;
     vec2 place = vec2(at == 1 || at == 2 ? extent.z : extent.x, at < 2 ? extent.y : extent.w);
+#ifdef MOVED
+    gl_Position = vec4((place + shift) * moved_to_clip.xy + moved_to_clip.zw, 0.0, 1.0);
+    v_shift = shift;
+#else
     gl_Position = vec4(place * pixel_to_clip.xy + pixel_to_clip.zw, 0.0, 1.0);
+#endif
     vec3 near = axis_depths(near_corner(low, high)) + biases.x * axis_slack;
     vec3 far = axis_depths(far_corner(low, high));
     if (low.z == high.z) {

@@ -7,7 +7,8 @@ from oracle import Oracle
 from random_scenes import SIZE
 
 import isogl as iso
-from isogl.geometry.order import overlapping_pairs, paint_order
+from isogl.geometry.order import paint_order
+from isogl.geometry.rectangles import overlapping_pairs
 from isogl.gl.device import Device
 
 pytestmark = pytest.mark.usefixtures("nothing_is_slight")

@@ -55,6 +55,12 @@ class Picture:
         alpha = self.pixels[..., 3]
         return bool(((alpha > 0) & (alpha < 255)).any())
 
+    @cached_property
+    def is_hazy(self) -> bool:
+        """Whether most of the pixels that it paints are soft, and not only an edge or a shadow."""
+        alpha = self.pixels[..., 3]
+        return bool(np.count_nonzero(alpha) > 2 * np.count_nonzero(alpha == 255))
+
 
 @dataclass(frozen=True)
 class Billboards:
@@ -88,7 +94,14 @@ class Billboards:
 
     def take(self, selection: Array | slice) -> "Billboards":
         names = "picture", "corner", "axes", "tint", "box", "tag"
-        return replace(self, **{name: getattr(self, name)[selection] for name in names})
+        # `take` is several times quicker than an index.
+        which = np.arange(len(self))[selection]
+        return replace(self, **{name: getattr(self, name).take(which, 0) for name in names})
+
+    def are_soft(self) -> Array:
+        """Whether each has a pixel that is neither clear nor opaque."""
+        is_soft = np.array([picture.is_soft for picture in self.pictures], bool)
+        return is_soft[self.picture] | (self.tint[:, 3] < 255)
 
     def outlines(self) -> Array:
         """(n, 4, 2) screen corners, in order round the painted part of each picture."""

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from isogl.geometry.rectangles import overlapping_pairs
 from isogl.space.arrays import Array, ramp
 from isogl.space.view import View
 
-_MOST_PAIRS = 12_000_000
 _TOUCHING = 1e-9
 
 
@@ -74,28 +74,6 @@ def paint_order(box: Array, view: View, extents: Array, whole: Array) -> Order:
         return Order(by_key, slice(0))
     sequence, tangle = topological(len(box), rank[far], rank[near], untangle=bool(whole.all()))
     return Order(by_key[sequence], tangle)
-
-
-def overlapping_pairs(extents: Array) -> tuple[Array, Array] | None:
-    """Each pair of (n, 4) rectangles that overlap, once; or None if they are too many."""
-    left, top, right, bottom = np.ascontiguousarray(extents.T)
-    # Rectangles are dealt into horizontal bands, and swept from left to right within each.
-    band = max(float(np.mean(bottom - top)) * 2, float(bottom.max() - top.min()) / 1e6, 1e-9)
-    first, last = (((edge - top.min()) / band).astype(np.int64) for edge in (top, bottom))
-    item = np.repeat(np.arange(len(left)), last - first + 1)
-    bands = first[item] + ramp(last - first + 1)
-    shift = bands * (2 * float(right.max() - left.min()) + 1) - left.min()
-    order = np.argsort(left[item] + shift)
-    item, bands, shift = item[order], bands[order], shift[order]
-    places = np.arange(len(item))
-    counts = (np.searchsorted(left[item] + shift, right[item] + shift) - places - 1).clip(min=0)
-    if counts.sum() > _MOST_PAIRS:
-        return None
-    here = np.repeat(places, counts)
-    a, b = item[here], item[here + 1 + ramp(counts)]
-    kept = (top[a] < bottom[b]) & (top[b] < bottom[a])
-    kept &= np.maximum(first[a], first[b]) == bands[here]
-    return a[kept], b[kept]
 
 
 def _constraints(

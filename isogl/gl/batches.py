@@ -51,7 +51,7 @@ class Batches:
         self.solids = SolidBatches(device)
         self._grids = GridBatches(device)
         self._device = device
-        self._atlas = Atlas(device.gl, device.context.largest_side)
+        self.atlas = Atlas(device.gl, device.context.largest_side)
 
     @cached_property
     def _placed(self) -> "PlacedBatches":
@@ -60,7 +60,7 @@ class Batches:
         return PlacedBatches(self._device)
 
     def release(self) -> None:
-        for owner in (self.solids, self._grids, vars(self).get("_placed"), self._atlas):
+        for owner in (self.solids, self._grids, vars(self).get("_placed"), self.atlas):
             if owner:
                 owner.release()
 
@@ -88,4 +88,4 @@ class Batches:
 
     def of_boards(self, shot: Shot, boards: Billboards, order: Array | int) -> Iterator[Batch]:
         orders = np.broadcast_to(order, len(boards))
-        return board_batches(boards, orders, self._atlas, shot.stage, shot.rect)
+        return board_batches(boards, orders, self.atlas, shot.stage, shot.rect)

@@ -6,6 +6,7 @@ import numpy as np
 
 from isogl.geometry.billboards import Billboards
 from isogl.geometry.cells import pack_colors
+from isogl.geometry.rectangles import clipped, have_area
 from isogl.gl.atlas import Atlas
 from isogl.gl.device import Batch, Layout
 from isogl.gl.stage import Stage
@@ -22,6 +23,7 @@ PAINTED, HARD, SOFT = (0.001, 1.0), (0.999, 1.0), (0.001, 0.999)
 _BOARDS = Layout(
     "4f 2f 4f 4f 3f 3f f u u", "extent corner to_texel slot low high ceiling color order"
 )
+_SHIFTS = Layout("2f", "shift")
 _BOARDS_AT_ONCE = 16384
 _LEVELS = 16
 
@@ -34,16 +36,25 @@ def board_batches(
         some = slice(first, first + _BOARDS_AT_ONCE)
         extents = boards.take(some).extents()
         pixels = np.ceil(extents + np.array([-0.52, -0.52, -0.48, -0.48]))
-        pixels = np.minimum(np.maximum(pixels, rect[:2] * 2), rect[2:] * 2)
-        shown = np.flatnonzero((pixels[:, 0] < pixels[:, 2]) & (pixels[:, 1] < pixels[:, 3]))
+        pixels = clipped(pixels, np.array(rect))
+        shown = np.flatnonzero(have_area(pixels))
         kept = boards if len(shown) == len(boards) else boards.take(shown + first)
         ceilings = kept.ceilings(extents[shown], stage.view)
         yield from _batches(kept, order[some][shown], pixels.take(shown, 0), ceilings, atlas, stage)
 
 
+def moved_batches(
+    boards: Billboards, pixels: Array, shifts: Array, atlas: Atlas, stage: Stage
+) -> Iterator[Batch]:
+    """(n, 4) pixels of each billboard, to be drawn (n, 2) pixels from where they are."""
+    ceilings, windows = boards.ceilings(boards.extents(), stage.view), np.hstack([pixels, shifts])
+    return _batches(boards, np.zeros(len(boards), int), windows, ceilings, atlas, stage)
+
+
 def _batches(
     boards: Billboards, order: Array, pixels: Array, ceilings: Array, atlas: Atlas, stage: Stage
 ) -> Iterator[Batch]:
+    """pixels: (n, 4), or (n, 6) with the shifts."""
     if not len(boards):
         return
     to_texel = boards.inverse_axes().reshape(-1, 4)
@@ -67,7 +78,7 @@ def _batches(
     # A whole number of art units is taken off, so that whole corners stay whole in float32.
     near = np.round((pixels[0, :2] - boards.origin) / boards.zoom)
     rows = np.empty((len(boards), 23), np.float32)
-    rows[:, :4] = pixels
+    rows[:, :4] = pixels[:, :4]
     rows[:, 4:6] = boards.corner - near + left * boards.axes[..., 0] + top * boards.axes[..., 1]
     rows[:, 6:10], rows[:, 10:14] = to_texel, slots.take(which, 0)
     rows[:, 14:20], rows[:, 20] = stage.local(boards.box), ceilings - stage.anchor[2]
@@ -79,4 +90,7 @@ def _batches(
         "alphas": PAINTED,
         "biases": SPRITE_BIASES,
     }
-    yield Batch("board", len(rows), [(_BOARDS, per_corner(rows))], uniforms=uniforms)
+    vertices = [(_BOARDS, per_corner(rows))]
+    if pixels.shape[1] > 4:
+        vertices.append((_SHIFTS, per_corner(pixels[:, 4:].astype(np.float32))))
+    yield Batch("board", len(rows), vertices, uniforms=uniforms)

@@ -5,6 +5,7 @@ import numpy as np
 
 from isogl.gl import lighting
 from isogl.gl.batches import Shot
+from isogl.gl.crowd import Paster
 from isogl.gl.device import Device
 from isogl.gl.director import Director, hull_of
 from isogl.gl.map_tiles import MapTiles
@@ -32,6 +33,7 @@ class Compositor:
         self._device, self._style = device, style
         self._painter = Painter(device)
         self._lighting = lighting.Lighting(self._painter, style)
+        self._paster = Paster(self._painter)
         self._scratch = Scratch(device.context)
         red, green, blue, alpha = style.rgba
         self._background = red / 255, green / 255, blue / 255, alpha / 255
@@ -40,7 +42,7 @@ class Compositor:
         self.is_flat = not (style.is_lit or style.antialias or style.pixel > 1)
 
     def close(self) -> None:
-        for owner in (self._painter, self._lighting, self._scratch):
+        for owner in (self._painter, self._lighting, self._paster, self._scratch):
             owner.release()
 
     def is_slight(self, scene: Scene, view: View, rect: Rect) -> bool:
@@ -102,24 +104,39 @@ class Compositor:
         in_view = layers if table.is_plain else Layers.in_view(table, view, rect)
         layers = in_view._replace(lines=movers[:0], solid=layers.solid)
         tiles = MapTiles(self._painter, scene, view, rect)
+        (stage,) = self.director.stages(scene, view, out.size, rect, movers)
+        has_opaque = bool(len(in_view.solid) or len(in_view.lines))
+        veils_opaque = has_opaque and bool(tiles.veils)
+        crowd = None
+        if self._device.context.has_libgl and not len(layers.labels):
+            crowd = self._paster.plan(Shot(scene, stage, still, rect), in_view, tiles)
         is_direct = not (tiles.veils or len(layers.labels)) and table.are_cutouts(layers.blended)
+        is_direct = is_direct or crowd is not None
         target = out if is_direct else self._scratch.at_least(out.size)
         (stage,) = self.director.stages(scene, view, target.size, rect, movers)
         shot = Shot(scene, stage, target, rect)
-        into = ORDERED if tiles.veils or _may_tie(scene, layers) else ("color",)
-        source = ("finished",) if is_direct and scene.backdrops else into
-        depth = () if is_direct and not len(layers.solid) else ("depth",)
+        into = ORDERED if veils_opaque or _may_tie(scene, layers) else ("color",)
+        source = ("finished", *into[1:]) if is_direct and scene.backdrops else into
+        if crowd and not (len(layers.solid) or veils_opaque):
+            self._paster.paste(shot, crowd, still, is_begun=False)
+            return
+        depth = () if is_direct and not (len(layers.solid) or veils_opaque) else ("depth",)
         self._device.blit(
             still.framebuffer(*source, *depth), target.framebuffer(*into, *depth), copy
         )
         if len(layers.solid):
             self._painter.opaque(shot, layers, into, under=None if are_last else still)
-        if is_direct and len(layers.blended):
-            can_hide = tiles.hiding or len(in_view.solid) or len(in_view.lines)
-            under = target if depth else still
-            self._painter.cutouts(shot, layers.blended, under if can_hide else None)
+        if veils_opaque:
+            tiles.veil_opaque(shot)
+        under = target if depth else still
+        if crowd:
+            self._paster.paste(shot, crowd, under, is_begun=True)
+        elif is_direct and len(layers.blended):
+            self._painter.cutouts(
+                shot, layers.blended, under if tiles.hiding or has_opaque else None
+            )
         elif not is_direct:
-            has_film = self._blend(shot, layers, tiles if tiles.veils else None, is_first=True)
+            has_film = self._blend(shot, layers, tiles, is_first=True)
             labels = self._label(scene, view, target, rect, layers.labels)
             self._finish(scene, out.framebuffer("color"), rect, _sheets(target, has_film) | labels)
 
@@ -167,8 +184,9 @@ class Compositor:
         shot = Shot(scene, stages[0], target, rect)
         tiles = MapTiles(painter, scene, view, rect)
         is_hiding = bool(len(rows) and scene.backdrops and tiles.hiding)
-        veils = tiles if is_hiding and tiles.veils else None
-        into = into or (ORDERED if veils or _may_tie(scene, layers) else ("color",))
+        has_opaque = bool(len(layers.solid) or len(layers.lines))
+        is_veiled = is_hiding and bool(tiles.veils)
+        into = into or (ORDERED if is_veiled or _may_tie(scene, layers) else ("color",))
         is_simple = into == ("color",) and scene.table.has_only_solids and len(stages) == 1
         if is_simple and painter.without_depth(shot, rows, self._background):
             return False
@@ -186,11 +204,12 @@ class Compositor:
             if is_hiding:
                 tiles.draw_depths(shot)
             painter.opaque(shot, layers, into)
+            if is_veiled and has_opaque:
+                tiles.veil_opaque(shot)
             if len(layers.blended) and are_cutouts:
-                can_hide = is_hiding or len(layers.solid) or len(layers.lines)
-                painter.cutouts(shot, layers.blended, target if can_hide else None)
+                painter.cutouts(shot, layers.blended, target if is_hiding or has_opaque else None)
             else:
-                has_film = self._blend(shot, layers, veils, stage is stages[0])
+                has_film = self._blend(shot, layers, tiles, stage is stages[0])
         return has_film
 
     def _begin(self, shot: Shot, into: tuple[str, ...], tiles: MapTiles) -> None:
@@ -201,20 +220,19 @@ class Compositor:
         self._painter.clear(shot.target, shot.rect, *into, "depth", color=color)
         tiles.paint(shot)
 
-    def _blend(self, shot: Shot, layers: Layers, veils: MapTiles | None, is_first: bool) -> bool:
+    def _blend(self, shot: Shot, layers: Layers, tiles: MapTiles, is_first: bool) -> bool:
         """Add a stage's translucent things to the film. Returns whether there is a film."""
-        if not (len(layers.blended) or veils):
+        if not len(layers.blended):
             return False
         painter = self._painter
         if is_first:
             painter.clear(shot.target, shot.rect, "film")
         else:
             painter.erase_film(shot)
-        if len(layers.blended):
-            painter.blended(shot, layers.blended, _may_tie(shot.scene, layers))
-        if veils:
-            painter.stamp(shot, layers.blended, ("layer", "order"), write_depth=True)
-            veils.draw_veils(shot)
+        painter.blended(shot, layers.blended, _may_tie(shot.scene, layers))
+        if tiles.veils:
+            painter.stamp(shot, layers.blended, (), write_depth=True)
+            tiles.veil_film(shot)
         return True
 
     def _label(

@@ -45,7 +45,9 @@ class Context:
         self.largest_side: int = min(
             gl.info["GL_MAX_TEXTURE_SIZE"], *gl.info["GL_MAX_VIEWPORT_DIMS"]
         )
-        self._pacer = Pacer() if self.is_software and sys.platform == "linux" else None
+        self.has_libgl = self.is_software and sys.platform == "linux"
+        """Whether calls that moderngl lacks can go straight to a software rasteriser."""
+        self._pacer = Pacer() if self.has_libgl else None
         gl.enable(moderngl.PROGRAM_POINT_SIZE)
         unbind()
 

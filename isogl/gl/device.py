@@ -15,8 +15,11 @@ from isogl.space.boxes import Rect
 
 OVER = (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA)
 UNDER = (moderngl.ONE_MINUS_DST_ALPHA, moderngl.ONE)
+ATOP = (moderngl.DST_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA)
 MULTIPLY = (moderngl.ZERO, moderngl.SRC_COLOR)
 _POINTS_AT_ONCE = 10240
+_PASTED_AT_ONCE = 170
+"""Mesa splits a longer draw between the triangles of a quad, and then sees no rectangles."""
 # Both triangles end in the fourth corner, and so take their flat attributes from the same one.
 _QUAD = np.array([0, 1, 3, 1, 2, 3], np.uint32)
 
@@ -147,8 +150,11 @@ class Device:
         else:
             self._index_quads(batch.size)
             triangles = mesh.bound_to(program, self._quads)
-            triangles.render(moderngl.TRIANGLES, batch.size * 6, 0, batch.instances)
-            self._submitted(2 * batch.size * batch.instances)
+            step = _PASTED_AT_ONCE if batch.program == "paste" else batch.size
+            for first in range(0, batch.size, step):
+                count = min(step, batch.size - first)
+                triangles.render(moderngl.TRIANGLES, count * 6, first * 6, batch.instances)
+                self._submitted(2 * count * batch.instances)
 
     def blit(self, source: moderngl.Framebuffer, to: moderngl.Framebuffer, rect: Rect) -> None:
         """Copy a rectangle to the same place in another framebuffer."""

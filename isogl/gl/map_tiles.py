@@ -9,7 +9,7 @@ from isogl.geometry import solids
 from isogl.geometry.billboards import Billboards
 from isogl.gl.batches import Shot
 from isogl.gl.board_batches import HARD, PAINTED, SOFT, TILE_BIASES
-from isogl.gl.device import OVER
+from isogl.gl.device import ATOP, OVER
 from isogl.gl.director import hull_of
 from isogl.gl.painter import Painter
 from isogl.gl.target import MARKED
@@ -38,10 +38,7 @@ class MapTiles:
     @cached_property
     def veils(self) -> list[Billboards]:
         """Those that a shape behind them can show through."""
-        veils = []
-        for boards in self.hiding:
-            is_soft = np.array([picture.is_soft for picture in boards.pictures])
-            veils.append(boards.take(is_soft[boards.picture] | (boards.tint[:, 3] < 255)))
+        veils = (boards.take(boards.are_soft()) for boards in self.hiding)
         return [boards for boards in veils if len(boards)]
 
     def paint(self, shot: Shot) -> None:
@@ -55,14 +52,13 @@ class MapTiles:
             self._painter.device.aim(shot.target.framebuffer("depth"), shot.rect, depth="<=")
             self._draw(shot, boards, [], alphas=HARD, biases=TILE_BIASES)
 
-    def draw_veils(self, shot: Shot) -> None:
-        """Blend tiles' soft pixels over the shapes that are marked behind them."""
-        film, order = shot.target.framebuffer("film", "depth"), shot.target["order"]
-        self._painter.device.aim(film, shot.rect, depth="<=", write_depth=False, blend=OVER)
-        for boards in self.veils:
-            self._draw(
-                shot, boards, ["BLEND", "VEIL"], alphas=SOFT, biases=TILE_BIASES, under_order=order
-            )
+    def veil_opaque(self, shot: Shot) -> None:
+        """Blend tiles' soft pixels over the colour, where a shape is marked behind them."""
+        self._veil(shot, "color", OVER, ["VEIL"], under_order=shot.target["order"])
+
+    def veil_film(self, shot: Shot) -> None:
+        """The same for the film, as far as it covers them: they are under it already."""
+        self._veil(shot, "film", ATOP, [])
 
     def draw_marks(self, shot: Shot) -> None:
         """Mark the pixels that each map paints as its row's."""
@@ -70,6 +66,15 @@ class MapTiles:
         for id, boards in zip(self._scene.backdrops, self._boards, strict=True):
             order = self._scene.entries[id].first + 1
             self._draw(shot, boards, ["MARKS"], order, alphas=PAINTED, biases=TILE_BIASES)
+
+    def _veil(
+        self, shot: Shot, into: str, blend: tuple[int, int], features: list[str], **uniforms: Any
+    ) -> None:
+        framebuffer = shot.target.framebuffer(into, "depth")
+        self._painter.device.aim(framebuffer, shot.rect, depth="<=", write_depth=False, blend=blend)
+        for boards in self.veils:
+            features = ["BLEND", *features]
+            self._draw(shot, boards, features, alphas=SOFT, biases=TILE_BIASES, **uniforms)
 
     def _draw(
         self, shot: Shot, boards: Billboards, features: list[str], order: int = 0, **uniforms: Any

@@ -2,10 +2,16 @@
 
 import ctypes
 from collections import deque
+from functools import cache
 
 _MOST_WAITING = 2
 _COMMANDS_COMPLETE, _FLUSH_COMMANDS = 0x9117, 1
 _FOREVER = ctypes.c_uint64(2**64 - 1)
+
+
+@cache
+def libgl() -> ctypes.CDLL:
+    return ctypes.CDLL("libGL.so.1")
 
 
 class Pacer:
@@ -16,7 +22,7 @@ class Pacer:
     """
 
     def __init__(self) -> None:
-        self._gl = ctypes.CDLL("libGL.so.1")
+        self._gl = libgl()
         self._gl.glFenceSync.restype = ctypes.c_void_p
         self._fences: deque[ctypes.c_void_p] = deque()
 

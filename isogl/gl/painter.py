@@ -189,7 +189,7 @@ class Painter:
         framebuffer = shot.target.framebuffer(*into, "depth")
         self.device.aim(framebuffer, shot.rect, depth="<=", write_depth=write_depth)
         for batch in self.batches.of(shot, rows, Parts.BLENDED):
-            self.device.draw(shot.stage, batch, ["MARKS"])
+            self.device.draw(shot.stage, batch, ["MARKS"] if into else [])
 
     def erase_film(self, shot: Shot) -> None:
         """Take farther slabs' translucent things away where this slab has something opaque."""

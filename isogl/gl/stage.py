@@ -85,7 +85,6 @@ class Stage:
         screen = Rect(0, 0, *size).grown(OVERSCAN)
         # Upside down, so that the top row is stored first.
         to_clip = view.matrix(screen, heights, self.anchor) * (1, -1, 1, 1)
-        width, height = screen.size
         depth_scale = _DEPTH_UNITS / (high - low)
         axis_scale = (depth_scale / view.direction).astype(np.float32)
         slopes = -view.to_ground.astype(np.float32) * axis_scale[:2, None]
@@ -98,7 +97,7 @@ class Stage:
                 to_clip.ravel(),
                 view.linear[:, :2].T.ravel(),
                 view.to_ground.T.ravel(),
-                (2 / width, 2 / height, -size[0] / width, -size[1] / height),
+                pixel_to_clip(size),
                 slopes.T.ravel(),
                 view.turn.ravel(),
                 (*view.direction, depth_scale),
@@ -114,6 +113,12 @@ class Stage:
     def local(self, box: Array) -> Array:
         """(n, 6) world boxes on the lattice, as new float64."""
         return self.lattice.snap(box - self.box_anchor)
+
+
+def pixel_to_clip(size: Size) -> tuple[float, float, float, float]:
+    """The scale and the offset from a target's pixels to clip space."""
+    width, height = (side + 2 * OVERSCAN for side in size)
+    return 2 / width, 2 / height, -size[0] / width, -size[1] / height
 
 
 def depth_range(hull: Array, view: View, last: Heights | None) -> Heights | None:
