@@ -3,15 +3,20 @@
 // TIES:  the shape goes over a finished layer, whose `order` settles shared planes.
 // BLEND: write premultiplied colour, for ONE, ONE_MINUS_SRC_ALPHA.
 // SLAB:  leave out what is nearer than this slab of depth.
-// MARKS: also write the shape's order, and its height and normal.
+// ORDER: also write the shape's order.
+// SURFACE: also write its height and normal.
 // PEEL:  keep only what is behind the layer peeled last, while enough light gets through to it.
 
 #include "surface.glsl"
 
 layout(location = 0) out vec4 out_color;
-#ifdef MARKS
+#ifdef ORDER
 layout(location = 1) out uint out_order;
+#endif
+#if defined SURFACE && defined ORDER
 layout(location = 2) out uvec2 out_surface;
+#elif defined SURFACE
+layout(location = 1) out uvec2 out_surface;
 #endif
 #ifdef TIES
 uniform usampler2D under_order;
@@ -29,8 +34,8 @@ uint looseness = 0u;
 const uint LOOSE = 0x80000000u;  // marks a face whose depth may be off by a rounding error
 
 vec3 normal_from(vec2 slope) {
-    vec2 rise = vec2(dot(slope, to_pixels.xy), dot(slope, to_pixels.zw)) / depth_scale;
-    return normalize(vec3(-rise, 1.0 + dot(rise, toward.xy)));
+    vec2 rise = vec2(dot(slope, v_rises.xy), dot(slope, v_rises.zw));
+    return normalize(vec3(-rise, 1.0 + dot(rise, v_height.xy)));
 }
 
 // `slope` is the step in depth for a pixel right and down. A miss gets a depth that fails the
@@ -61,9 +66,11 @@ void emit(bool hit, float depth, vec2 slope, vec4 color, uint order, bool is_fac
 #ifdef BLEND
     color.rgb = min(color.rgb, 1.0) * color.a;
 #endif
-#ifdef MARKS
+#ifdef ORDER
     out_order = order | looseness;
-    out_surface = pack_surface(depth / depth_scale + anchor_height, normal_from(slope), is_face);
+#endif
+#ifdef SURFACE
+    out_surface = pack_surface(depth * v_height.z + v_height.w, normal_from(slope), is_face);
 #endif
     out_color = color;
     gl_FragDepth = hit ? window : 1.0;

@@ -1,15 +1,20 @@
 #version 330 core
 // finish.frag: the finished pixel, with straight alpha, from the samples under it.
 //
+// STRAIGHT:    the base is not premultiplied.
 // FILM:        translucent things were blended in a layer of their own, premultiplied.
 // LABELS:      so were labels, at the finished size.
 // SUPERSAMPLE: each pixel has 2x2 samples. Averaging them premultiplied leaves no dark rim.
+// LIT:         the base is darkened as relief.glsl says.
+
+#ifdef LIT
+#include "relief.glsl"
+#endif
 
 uniform sampler2D base;
 uniform sampler2D film;
 uniform sampler2D labels;
 uniform vec2 label_origin;
-uniform bool base_is_straight;
 uniform vec2 origin;   // the pixel at which the samples begin
 uniform float density; // drawn pixels for a finished one
 
@@ -17,7 +22,12 @@ out vec4 out_color;
 
 vec4 sample_at(ivec2 place) {
     vec4 color = texelFetch(base, place, 0);
-    color.rgb *= base_is_straight ? color.a : 1.0;
+#ifdef STRAIGHT
+    color.rgb *= color.a;
+#endif
+#ifdef LIT
+    color.rgb *= light_at(place);
+#endif
 #ifdef FILM
     vec4 over = texelFetch(film, place, 0);
     color = over + color * (1.0 - over.a);

@@ -7,7 +7,7 @@ uvec2 surface_near(ivec2 place, ivec2 offset) {
 bool is_apart(uvec2 here, uvec2 there, ivec2 offset) {
     vec3 normal = normal_of(here);
     float distance = abs(dot(step_to(here, there, vec2(offset)), normal));
-    return distance > 0.25 * pixel_height || dot(normal, normal_of(there)) < 0.99;
+    return distance > 0.25 * light.pixel_height || dot(normal, normal_of(there)) < 0.99;
 }
 
 float outlined(uvec2 here, ivec2 place) {
@@ -20,7 +20,7 @@ float outlined(uvec2 here, ivec2 place) {
     ivec2 to_other = ivec2(0);
     for (int i = 0; i < 4; i++) {
         uvec2 there = surface_near(place, NEXT[i]);
-        float fall = (height_of(here) - height_of(there)) / pixel_height;
+        float fall = (height_of(here) - height_of(there)) / light.pixel_height;
         // Of two pixels at one height, the upper or left one takes the line.
         bool is_nearer = fall > (NEXT[i].x + NEXT[i].y > 0 ? -0.05 : 0.05);
         bool is_edge = is_solid(there) && is_nearer && is_apart(here, there, NEXT[i]);

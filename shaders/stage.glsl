@@ -32,14 +32,20 @@ layout(std140) uniform Stage {
 #ifdef VERTEX
 flat out vec4 v_wall_slopes;
 flat out vec3 v_anchor;
+flat out vec4 v_rises;   // `to_pixels`, for a unit of depth
+flat out vec4 v_height;  // `toward.xy`, then the scale and the offset from depth to height
 
 void pass_on_stage() {
     v_wall_slopes = wall_slopes;
     v_anchor = vec3(anchor_pixel, depth_base);
+    v_rises = to_pixels / depth_scale;
+    v_height = vec4(toward.xy, 1.0 / depth_scale, anchor_height);
 }
 #else
 flat in vec4 v_wall_slopes;
 flat in vec3 v_anchor;
+flat in vec4 v_rises;
+flat in vec4 v_height;
 #define wall_slopes v_wall_slopes
 #define anchor_pixel v_anchor.xy
 #define depth_base v_anchor.z

@@ -7,6 +7,7 @@ from random_scenes import SIZE
 
 import isogl as iso
 from isogl.gl.compositor import Compositor
+from isogl.gl.still import Still
 
 STYLES = [
     "flat",
@@ -107,15 +108,11 @@ def city(side):
 @pytest.fixture
 def painted(monkeypatch):
     """The areas that renderers draw the still scene into."""
-    areas = []
-    for name in ("paint", "paint_still"):
-        real = getattr(Compositor, name)
-
-        def spy(self, scene, view, target, rect, *rest, real=real):
-            areas.append(rect.area)
-            real(self, scene, view, target, rect, *rest)
-
-        monkeypatch.setattr(Compositor, name, spy)
+    areas, paint, paint_layer = [], Compositor.paint, Still._paint_layer
+    monkeypatch.setattr(Compositor, "paint", lambda *a: (areas.append(a[-1].area), paint(*a)))
+    monkeypatch.setattr(
+        Still, "_paint_layer", lambda *a: (areas.append(a[-1].rect.area), paint_layer(*a))
+    )
     return areas
 
 

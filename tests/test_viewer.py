@@ -378,3 +378,19 @@ def test_the_block_editor_places_and_removes(drive):
         assert viewer.scene[0].grid[3, 12, :3].tolist() == [1, 3, 0]
         user.do("click", 3)
         assert viewer.scene[0].grid[3, 12, :3].tolist() == [1, 0, 0]
+
+
+def test_a_lit_pan_is_painted_before_it_shows(drive, monkeypatch):
+    user = drive(yard(), VIEW, style="outline")
+    viewer, areas, paint = user.viewer, [], Canvas.paint
+    monkeypatch.setattr(viewer._window, "frame_seconds", 0.5)
+    viewer.projection = VIEW.panned(-1, 0)
+    user.settle()
+    viewer.projection = VIEW.panned(-2, 0)
+    viewer.step()
+    monkeypatch.setattr(Canvas, "paint", lambda *a: (areas.append(a[1]), paint(*a)))
+    monkeypatch.setattr(viewer._window, "frame_seconds", 0)
+    viewer.projection = VIEW.panned(-150, 0)
+    viewer.step()
+    assert viewer.is_sharp and areas == []
+    assert not user.overlaid().any()

@@ -55,7 +55,8 @@ class Canvas:
         self._aimed: Projection | None = None
         self.window = Rect(0, 0, *size)
         """The part of `texture` that is the frame"""
-        self._ahead = self.window
+        self.ahead = self.window
+        """The window, and what it would uncover next if the last pan went on"""
 
     @staticmethod
     def largest_side(device: Device) -> int:
@@ -121,7 +122,7 @@ class Canvas:
         ):
             return [self.window]
         rects = stale.rects(self.window)
-        return stale.rects(self._ahead) if rects and ahead and self._ahead != self.window else rects
+        return stale.rects(self.ahead) if rects and ahead and self.ahead != self.window else rects
 
     def paint(self, rect: Rect) -> None:
         """Bring up to date a rectangle whose edges are multiples of `TILE`, or the texture's."""
@@ -148,7 +149,7 @@ class Canvas:
         self._projection = (
             projection.panned(*self.window[:2]) if any(self.window[:2]) else projection
         )
-        self._ahead = self.window
+        self.ahead = self.window
         for layer in filter(None, (self._final, self._still.layer)):
             layer.stale.flags[:] = True
 
@@ -177,7 +178,7 @@ class Canvas:
         self.window = window
         across, down = (way * (self._slack // 2 - TILE) for way in heading)
         ahead = window.moved(across, down)
-        self._ahead = Rect(*map(min, window[:2], ahead[:2]), *map(max, window[2:], ahead[2:]))
+        self.ahead = Rect(*map(min, window[:2], ahead[:2]), *map(max, window[2:], ahead[2:]))
 
     def _mark(self, scene: Scene, layer: Layer, boxes: Array) -> None:
         """Make stale what (n, 6) world boxes, their light and their shadows can touch."""

@@ -51,19 +51,22 @@ class Paster:
         self._page.release()
         self._bytes = np.empty(0, np.uint32)
 
-    def plan(self, still: Shot, in_view: Layers, tiles: MapTiles) -> Crowd | None:
-        """The translucent rows in a rectangle of the still layer, if they are better pasted."""
+    def plan(self, still: Shot, colors: str, in_view: Layers, tiles: MapTiles) -> Crowd | None:
+        """The translucent rows in a rectangle of the still layer, if they are better pasted.
+
+        colors: the name of the layer's texture with straight alpha.
+        """
         table, view, rows = still.scene.table, still.stage.view, in_view.blended
-        if len(rows) < FEWEST or (table.kind.take(rows) != Kind.SPRITE).any():
+        if len(rows) < FEWEST or len(in_view.labels) or not self._device.context.has_libgl:
+            return None
+        if (table.kind.take(rows) != Kind.SPRITE).any():
             return None
         boards = billboards_of(table, blend_order(table, rows, view).sequence, view)
         are_hard = table.are_cutouts(rows)
         # Eight bits do for an edge on opaque ground, but not for layers of haze or on a clear one.
         if not (are_hard or _have_only_soft_edges(boards)):
             return None
-        ground = self._read(
-            still.target, "finished" if still.scene.backdrops else "color", still.rect
-        )
+        ground = self._read(still.target, colors, still.rect)
         if (tiles.veils or not are_hard) and ground.min() < OPAQUE:
             return None
         lowest = boards.box[:, 2].min()

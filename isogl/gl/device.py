@@ -16,7 +16,6 @@ from isogl.space.boxes import Rect
 OVER = (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA)
 UNDER = (moderngl.ONE_MINUS_DST_ALPHA, moderngl.ONE)
 ATOP = (moderngl.DST_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA)
-MULTIPLY = (moderngl.ZERO, moderngl.SRC_COLOR)
 _POINTS_AT_ONCE = 10240
 _PASTED_AT_ONCE = 170
 """Mesa splits a longer draw between the triangles of a quad, and then sees no rectangles."""
@@ -87,6 +86,13 @@ class Batch(NamedTuple):
     instances: int = 1
     is_loose: bool = False
     """Whether faces in one plane may differ in depth by a rounding error"""
+
+
+class Inputs(NamedTuple):
+    """The features and the uniforms with which a program is to run."""
+
+    features: tuple[str, ...] = ()
+    uniforms: dict[str, Any] = {}  # noqa: RUF012 - never changed
 
 
 class Device:

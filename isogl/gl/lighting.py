@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from isogl.gl.batches import Shot
-from isogl.gl.device import MULTIPLY
+from isogl.gl.device import Inputs
 from isogl.gl.director import Director, hull_of
 from isogl.gl.painter import Painter
 from isogl.gl.stage import DEEPEST_SLAB
@@ -53,12 +53,14 @@ def with_shadows(boxes: Array, view: View, floor: float) -> Array:
 
 
 class Lighting:
-    """Darkens a target's colours. `view` and `rect` are in pixels of `samples` samples a side."""
+    """Finds the light on a target. `view` and `rect` are in pixels of `samples` samples a side."""
 
     def __init__(self, painter: Painter, style: Style) -> None:
         self._painter, self._style = painter, style
         self._samples = 2 if style.antialias else 1
-        self._features = ["SUPERSAMPLE"] if style.antialias else []
+        parts = {name.upper(): getattr(style, name) for name in ("outline", "occlusion", "shadows")}
+        parts |= {"LIT": True, "SUPERSAMPLE": style.antialias}
+        self._features = tuple(name for name, is_on in parts.items() if is_on)
         self._director = Director()
         self._sun_picture = Scratch(painter.device.context)
         self._gathered = Scratch(painter.device.context)
@@ -67,31 +69,27 @@ class Lighting:
         self._sun_picture.release()
         self._gathered.release()
 
-    def apply(self, scene: Scene, view: View, target: Target, rect: Rect) -> None:
-        style, device = self._style, self._painter.device
-        strengths = {name: getattr(style, name) for name in ("outline", "occlusion", "shadows")}
-        features = self._features + [name.upper() for name in strengths if strengths[name]]
-        inputs = strengths | {
-            "surfaces": target["surface"],
-            "to_ground": tuple(view.to_ground.T.ravel()),
-            "toward": tuple(view.direction),
-            "pixel_height": 1 / view.scale[2],
-        }
+    def gather(self, scene: Scene, view: View, target: Target, rect: Rect) -> Inputs:
+        """Find a rectangle's light. Returns what has finish.frag apply it."""
+        style, device, radius = self._style, self._painter.device, occlusion_radius(view)
+        inputs: dict[str, Any] = {"surfaces": target["surface"]} | _given(
+            to_ground=tuple(view.to_ground.T.ravel()),
+            toward=tuple(view.direction),
+            pixel_height=1 / view.scale[2],
+            strengths=(style.outline, style.occlusion, style.shadows),
+            radius=radius,
+            per_reach=view.tile_w / radius / 3.5,
+            phase=tuple(-math.floor(at + 1e-3) % 4 for at in view.origin),
+        )
         if style.occlusion or style.shadows:
-            around, radius = rect.grown(_AVERAGED), occlusion_radius(view)
+            around = rect.grown(_AVERAGED)
             gathered = self._gathered.at_least(around[2:])
-            spiral = {
-                "phase": tuple(-math.floor(at + 1e-3) % 4 for at in view.origin),
-                "radius": radius,
-                "reach": radius / view.tile_w * 3.5,
-            }
             for band in self._bands(scene, view, target, around) if style.shadows else [None]:
                 sunlight = self._sunlight(scene, view, around, band) if band else {}
                 device.aim(gathered.framebuffer("order"), around)
-                device.cover("gather", features, **inputs, **spiral, **sunlight)
+                device.cover("gather", self._features, **inputs, **sunlight)
             inputs["gathered"] = gathered["order"]
-        device.aim(target.framebuffer("color"), self._in_samples(rect), blend=MULTIPLY)
-        device.cover("relief", features, **inputs)
+        return Inputs(self._features, inputs)
 
     def _in_samples(self, rect: Rect) -> Rect:
         return Rect(*(side * self._samples for side in rect))
@@ -141,11 +139,15 @@ class Lighting:
         casters = Layers.of(scene.table, rows)._replace(lines=rows[:0])
         self._painter.clear(picture, seen, "depth")
         self._painter.opaque(Shot(scene, stage, picture, seen), casters, ())
-        return {
-            "sun_depth": picture["depth"],
-            "band": band,
-            "sun_heights": (heights[0] - floor, heights[1] - floor),
-            "sun_offset": tuple(shifts[0] - corner),
-            "lean": tuple(lean),
-            "sun": tuple(sun),
-        }
+        return {"sun_depth": picture["depth"]} | _given(
+            band=band,
+            sun_heights=(heights[0] - floor, heights[1] - floor),
+            sun_offset=tuple(shifts[0] - corner),
+            lean=tuple(lean),
+            sun=tuple(sun),
+        )
+
+
+def _given(**members: Any) -> dict[str, Any]:
+    """Uniforms for the members of the struct in lighting.glsl."""
+    return {f"given.{name}": value for name, value in members.items()}

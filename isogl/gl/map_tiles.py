@@ -12,7 +12,7 @@ from isogl.gl.board_batches import HARD, PAINTED, SOFT, TILE_BIASES
 from isogl.gl.device import ATOP, OVER
 from isogl.gl.director import hull_of
 from isogl.gl.painter import Painter
-from isogl.gl.target import MARKED
+from isogl.gl.target import MARKED, marks_of
 from isogl.scene.scene import Scene
 from isogl.space.boxes import Rect
 from isogl.space.view import View
@@ -65,7 +65,7 @@ class MapTiles:
         self._painter.device.aim(shot.target.framebuffer(*MARKED, "depth"), shot.rect, depth="<=")
         for id, boards in zip(self._scene.backdrops, self._boards, strict=True):
             order = self._scene.entries[id].first + 1
-            self._draw(shot, boards, ["MARKS"], order, alphas=PAINTED, biases=TILE_BIASES)
+            self._draw(shot, boards, marks_of(MARKED), order, alphas=PAINTED, biases=TILE_BIASES)
 
     def _veil(
         self, shot: Shot, into: str, blend: tuple[int, int], features: list[str], **uniforms: Any

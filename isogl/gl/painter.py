@@ -8,7 +8,7 @@ import numpy as np
 from isogl.gl import occlusion
 from isogl.gl.batches import Batches, Parts, Shot
 from isogl.gl.device import OVER, UNDER, Device
-from isogl.gl.target import Target
+from isogl.gl.target import Target, marks_of
 from isogl.scene.layers import Layers, blend_order
 from isogl.shapes.base import Kind
 from isogl.space.arrays import Array
@@ -60,7 +60,7 @@ class Painter:
         under: the layer that the target is a copy of, if these rows are out of turn.
         """
         device, (_, stage, target, rect) = self.device, shot
-        features = ["MARKS"] if "order" in into else []
+        features = marks_of(into)
         if len(layers.lines):
             # Lines meet each other where they truly are, and then are lifted against faces.
             for names, lifted in ((into, 0.0), ((), 1.0)):
@@ -142,6 +142,8 @@ class Painter:
 
         under: the target whose depth they go behind, if anything can hide them.
         """
+        if not len(rows):
+            return
         scene, stage, target, rect = shot
         sequence = blend_order(scene.table, rows, stage.view).sequence[::-1]
         self.clear(target, rect, "layer_depth")
@@ -189,7 +191,7 @@ class Painter:
         framebuffer = shot.target.framebuffer(*into, "depth")
         self.device.aim(framebuffer, shot.rect, depth="<=", write_depth=write_depth)
         for batch in self.batches.of(shot, rows, Parts.BLENDED):
-            self.device.draw(shot.stage, batch, ["MARKS"] if into else [])
+            self.device.draw(shot.stage, batch, marks_of(into))
 
     def erase_film(self, shot: Shot) -> None:
         """Take farther slabs' translucent things away where this slab has something opaque."""

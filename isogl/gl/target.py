@@ -29,6 +29,11 @@ _BAND = 64
 """Rows that are copied at a time."""
 
 
+def marks_of(names: tuple[str, ...]) -> list[str]:
+    """The features of emit.glsl that fill these textures."""
+    return [name.upper() for name in names if name != "color"]
+
+
 class Target:
     """Named textures of one size, top row first. Each is made when first asked for."""
 

@@ -23,6 +23,10 @@ class Layers(NamedTuple):
     blended: Array
     labels: Array
 
+    @property
+    def has_opaque(self) -> bool:
+        return bool(len(self.lines) or len(self.solid))
+
     @classmethod
     def of(cls, table: Table, rows: Array) -> "Layers":
         none = rows[:0]
@@ -50,6 +54,12 @@ def billboards_of(table: Table, rows: Array, view: View) -> Billboards:
     from isogl.shapes.label import label_billboards
 
     return label_billboards(table.take(rows), rows, view)
+
+
+def may_tie(table: Table, blended: Array) -> bool:
+    """Whether a face of some translucent rows may share a plane with an opaque one."""
+    kinds = table.kind.take(blended)
+    return len(kinds) > 0 and bool(((kinds != Kind.SPRITE) & (kinds != Kind.LINE)).any())
 
 
 def blend_order(table: Table, rows: Array, view: View) -> Order:

@@ -72,6 +72,7 @@ class Display:
                 self._shown, self._shown_at, self._is_behind = state, started, False
                 self._show(projection)
                 hud.frame_seconds.append(time.perf_counter() - started)
+                picture.look_ahead(started + window.frame_seconds)
             is_mapped = "minimap" in hud.switches
             is_busy = is_shown or self._is_behind
             is_surveying = (is_mapped or not is_busy) and picture.survey(is_mapped, deadline)

@@ -7,6 +7,7 @@ While the zoom or the yaw changes, drafts go straight to the screen and the canv
 import math
 import time
 from contextlib import closing
+from functools import partial
 
 import moderngl
 import numpy as np
@@ -121,11 +122,12 @@ class Picture:
         self.version = version
         if is_edited:
             self._show_edits(is_ambient)
-        rough, costs, now = self._in_window(self._rough), self._costs(), time.perf_counter()
+        window, rough = self._canvas.window, self._in_window(self._rough)
+        costs, paint, now = self._costs(window), partial(self._paint, window), time.perf_counter()
         seconds = max(deadline + _GRACE - now, _PATIENCE * is_first)
         # Painting in one go saves a draft, but cannot stop when a guess turns out wrong.
         if (is_news or math.isinf(seconds)) and self._pace.can_paint(rough, costs, seconds):
-            self._pace.paint_all(rough, costs, self._paint)
+            self._pace.paint_all(rough, costs, paint)
             self._is_blank = False
         elif self._is_blank and now < self._moved_at + _SETTLING:
             self._has_drafted = True
@@ -135,8 +137,18 @@ class Picture:
             # A frame that is late already paints nothing, unless the last one did not either.
             self._has_rested = not self._has_rested and time.perf_counter() > deadline
             if not self._has_rested:
-                self._pace.paint_until(deadline, rough, costs, self._paint)
+                self._pace.paint_until(deadline, rough, costs, paint)
         return True
+
+    def look_ahead(self, deadline: float) -> None:
+        """Spend spare time where a pan is heading. Light needs wide margins, so a thin strip that
+        is painted only once it shows costs several times as much."""
+        canvas = self._canvas
+        if not self.style.is_lit or self.sharpness < 1 or time.perf_counter() > deadline - _GRACE:
+            return
+        area = _whole_tiles(canvas.ahead.within(Rect(0, 0, *self.texture.size)))
+        wanted = canvas.stale.flags[tiles_over(area)].copy()
+        self._pace.paint_until(deadline, wanted, self._costs(area), partial(self._paint, area))
 
     def survey(self, is_shown: bool, deadline: float) -> bool:
         """Spend spare time on the overview, if it is of use. Returns whether there was work."""
@@ -205,10 +217,11 @@ class Picture:
         self._edited_at = self._edited_at if is_ambient else now
         rough = self._in_window(self._rough)
         touched = self._in_window(canvas.stale) & ~rough
-        if is_ambient or not (is_live or self._pace.can_paint(touched, self._costs(), _PATIENCE)):
+        costs = partial(self._costs, canvas.window)
+        if is_ambient or not (is_live or self._pace.can_paint(touched, costs(), _PATIENCE)):
             rough |= touched
         elif rough.any():
-            Pace().paint_all(touched, self._costs(), self._paint)
+            Pace().paint_all(touched, costs(), partial(self._paint, canvas.window))
             rough &= self._in_window(canvas.stale)
         else:
             for rect in canvas.pending():
@@ -242,19 +255,21 @@ class Picture:
         middle = float(hull_of(self.scene)[2::3].mean())
         return self._drafts.sheets(rect, self._projection.panned(*corner), middle)
 
-    def _paint(self, rect: Rect) -> None:
-        self._canvas.paint(rect.moved(*_whole_tiles(self._canvas.window)[:2]))
+    def _paint(self, area: Rect, rect: Rect) -> None:
+        """Paint a rectangle that is counted from the first tile of an area of the canvas."""
+        self._canvas.paint(rect.moved(*_whole_tiles(area)[:2]))
         self._device.gl.finish()
         self._is_unkept = True
 
     def _in_window(self, tiles: StaleTiles) -> Array:
         return tiles.flags[tiles_over(self._canvas.window)]
 
-    def _costs(self) -> Array:
+    def _costs(self, area: Rect) -> Array:
+        """For each tile of an area of the canvas."""
         assert self._projection
-        left, top, *_ = self._canvas.window
-        view = self._projection.view.moved(left % TILE, top % TILE)
-        return self._census.costs(view, self._in_window(self._rough).shape, self.style)
+        area, window = _whole_tiles(area), self._canvas.window
+        view = self._projection.view.moved(window.left - area.left, window.top - area.top)
+        return self._census.costs(view, self._rough.flags[tiles_over(area)].shape, self.style)
 
 
 def _whole_tiles(rect: Rect) -> Rect:

@@ -1,6 +1,4 @@
-#version 330 core
-// relief.frag: how much of its colour a sample keeps, given the surfaces around it.
-// Blend with ZERO, SRC_COLOR.
+// relief.glsl: how much of its colour a sample keeps, given the surfaces around it.
 //
 // OUTLINE:            darken the nearer side of each silhouette and crease.
 // OCCLUSION, SHADOWS: darken by what gather.frag found in the 4x4 pixels around.
@@ -11,11 +9,6 @@
 #include "outline.glsl"
 
 uniform usampler2D gathered;
-uniform float outline;
-uniform float occlusion;
-uniform float shadows;
-
-out vec4 out_color;
 
 // Shade is lit by the sky, and so is a little blue.
 const vec3 HOLLOW = vec3(1.03, 1.0, 0.9), SHADE = vec3(1.09, 1.0, 0.78);
@@ -35,16 +28,15 @@ vec2 averaged(uvec2 here, ivec2 place) {
     return sum.xy / sum.z;
 }
 
-void main() {
-    ivec2 place = ivec2(gl_FragCoord.xy);
+vec3 light_at(ivec2 place) {
     uvec2 here = texelFetch(surfaces, place, 0).xy;
-    vec3 light = vec3(1.0);
+    vec3 kept = vec3(1.0);
 #if defined OCCLUSION || defined SHADOWS
-    vec2 lost = averaged(here, place) * vec2(occlusion, shadows);
-    light = max(1.0 - lost.x * HOLLOW, 0.0) * max(1.0 - lost.y * SHADE, 0.0);
+    vec2 lost = averaged(here, place) * light.strengths.yz;
+    kept = max(1.0 - lost.x * HOLLOW, 0.0) * max(1.0 - lost.y * SHADE, 0.0);
 #endif
 #ifdef OUTLINE
-    light *= 1.0 - outline * outlined(here, place);
+    kept *= 1.0 - light.strengths.x * outlined(here, place);
 #endif
-    out_color = vec4(is_solid(here) ? light : vec3(1.0), 1.0);
+    return is_solid(here) ? kept : vec3(1.0);
 }
