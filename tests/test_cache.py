@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import random_scenes
+from oracle import Oracle
 from random_scenes import SIZE
 
 import isogl as iso
@@ -184,3 +185,34 @@ def test_two_renderers_follow_one_scene_at_their_own_pace():
         scene.update(id, 3, color="lime")
         assert_as_new(lazy, scene, projection)
         assert_as_new(eager, scene, projection)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_simulation_draws_only_its_last_solids(painted, seed):
+    rng = np.random.default_rng(seed)
+    scene = random_scenes.scene(rng, kinds=random_scenes.KINDS, unit=1)
+    wall = scene.add(iso.Brick((1, 1, 0), (4, 1, 2), "tan"))
+    agents = scene.add(
+        random_scenes.shape(rng, random_scenes.KINDS[seed % 5], count=3 + seed, unit=1)
+    )
+    projection = random_scenes.view(rng, 26)
+    with iso.Renderer(SIZE) as renderer:
+        for step in range(16):
+            scene.update(agents, pos=rng.integers(0, 5, (3 + seed, 3)) * (1, 1, step % 2))
+            if step == 4:
+                scene.update(wall, pos=(2, 3, 0))
+            elif step == 8:
+                projection = projection.panned(9, -3)
+            elif step in (3, 7):
+                scene.update(agents, 0, color="black", shading=iso.Shading(1, step / 8, 0.3))
+            elif step == 11:
+                scene.update(agents, 1, size=5)
+            elif step == 12:
+                scene.add(iso.Cube((1, 1, 0), 2, "white"))
+            painted.clear()
+            renderer.draw(scene, projection)
+            assert painted == [] or step % 4 < 3
+            wrong = Oracle(scene, SIZE, projection).wrong_pixels(image := renderer.read())
+            # The oracle cannot see the edge of a solid that only touches a face from behind.
+            new = iso.render(scene, SIZE, projection)
+            assert len(wrong) < 2 and all((image[y, x] == new[y, x]).all() for y, x in wrong)

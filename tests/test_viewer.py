@@ -19,6 +19,7 @@ from tiled_files import BLUE, RED, block
 
 import isogl as iso
 from isogl.cli import main
+from isogl.gl.canvas import Canvas
 from isogl.viewer import cards, document, picture
 from isogl.viewer.display import BACKGROUND
 from isogl.viewer.workload import Pace

@@ -15,10 +15,12 @@ from isogl.gl import lighting
 from isogl.gl.compositor import Compositor
 from isogl.gl.device import Device
 from isogl.gl.director import hull_of
+from isogl.gl.groundwork import Groundwork
 from isogl.gl.layer import Layer
 from isogl.gl.stage import OVERSCAN
 from isogl.gl.still import Still
 from isogl.gl.tiles import TILE, StaleTiles
+from isogl.scene.journal import Change
 from isogl.scene.scene import Scene
 from isogl.space.arrays import Array, Size, joined
 from isogl.space.boxes import Rect
@@ -48,6 +50,7 @@ class Canvas:
         self._slack = _LIT_SLACK if style.is_lit else _SLACK
         self._final = Layer(device.context, size, "color")
         self._still = Still(device.context, self._compositor)
+        self._groundwork = Groundwork(self._compositor)
         self._scene: weakref.ref[Scene] | None = None
         self._version = 0
         self._projection = Projection()
@@ -74,10 +77,13 @@ class Canvas:
 
     def release(self) -> None:
         self._still.reset()
+        self._groundwork.release()
         self._final.target.release()
         self._compositor.close()
 
     def draw(self, scene: Scene, projection: Projection) -> None:
+        if self._step(scene, projection):
+            return
         self.aim(scene, projection)
         for rect in self.pending(ahead=True):
             self.paint(rect)
@@ -89,10 +95,10 @@ class Canvas:
 
     def aim(self, scene: Scene, projection: Projection) -> None:
         """Turn to a scene and a view, and find what is stale. The scene must outlive the frame."""
-        journal = scene.table.journal
-        is_known = self._scene is not None and self._scene() is scene
-        changes = journal.since(self._version) if is_known else None
-        self._scene, self._version = weakref.ref(scene), journal.version
+        changes = self._changes(scene)
+        self._scene, self._version = weakref.ref(scene), scene.table.journal.version
+        if changes is None or changes:
+            self._groundwork.forget()
         if changes is None:
             self._still.reset()
             scene.table.index.expects_more = True
@@ -138,6 +144,23 @@ class Canvas:
             self._still.paint(scene, view, final.target, rect, copy)
         self._device.context.check()
         final.stale.set(rect, False)
+
+    def _changes(self, scene: Scene) -> list[Change] | None:
+        """Those since the last frame, or None if they are not known."""
+        is_known = self._scene is not None and self._scene() is scene
+        return scene.table.journal.since(self._version) if is_known else None
+
+    def _step(self, scene: Scene, projection: Projection) -> bool:
+        """Draw the frame over the groundwork, if that will do. Returns whether it did."""
+        changes = (projection is self._aimed or projection == self._aimed) and self._changes(scene)
+        view, target = self._projection.view, self._final.target
+        if not (changes and self._groundwork.paint(scene, view, target, changes)):
+            return False
+        self._device.context.check()
+        self._version = scene.table.journal.version
+        if self._still.layer:
+            self._still.reset()
+        return True
 
     def _turn_to(self, projection: Projection, keeps: bool) -> None:
         self._aimed, (left, top) = projection, self._projection.origin

@@ -47,7 +47,8 @@ class Compositor:
         """Draw a rectangle of `out`, whose pixels are the view's."""
         stage = self.is_slight(scene, view, rect) and self.director.whole(scene, view, out.size)
         if stage:
-            self.painter.every_solid(Shot(scene, stage, out, rect), self.background)
+            self.painter.clear(out, rect, "color", "depth", color=self.background)
+            self.painter.every_solid(Shot(scene, stage, out, rect))
             return
         if self.is_flat and not scene.backdrops:
             layers = Layers.in_view(scene.table, view, rect)

@@ -15,7 +15,7 @@ from typing import Any, ClassVar, Self
 import moderngl
 
 from isogl.errors import DriverError, IsoglError
-from isogl.gl.pacing import Pacer
+from isogl.gl.pacing import Pacer, libgl
 
 _VERSION = 330
 _MOST_DEVICES = 8
@@ -92,6 +92,11 @@ class Context:
         """Let a software rasteriser's threads start on what has been submitted so far."""
         if self._pacer:
             self._pacer.hand_over()
+
+    def flush(self) -> None:
+        """As `hand_over`, for work that is too little to need pacing."""
+        if self.has_libgl:
+            libgl().glFlush()
 
     def settle(self) -> None:
         """Wait for a software rasteriser's threads, before one framebuffer is copied to another.

@@ -133,6 +133,11 @@ class Device:
             self.gl.blend_func = blend
         self.gl.enable_only(flags)
 
+    def test_depth(self, test: str) -> None:
+        """Change the depth test, and nothing else that `aim` has set."""
+        self.gl.enable(moderngl.DEPTH_TEST)
+        self.gl.depth_func = test
+
     def draw(
         self, stage: Stage, batch: Batch, features: Iterable[str] = (), **uniforms: Any
     ) -> None:

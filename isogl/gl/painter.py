@@ -82,12 +82,14 @@ class Painter:
             else:
                 device.draw(stage, batch, features, **ties)
 
-    def every_solid(self, shot: Shot, background: Rgba) -> None:
-        """A whole picture of a few opaque solids, with the least work in Python."""
-        scene, stage, target, rect = shot
-        self.clear(target, rect, "color", "depth", color=background)
-        self.device.gl.depth_func = "<="
-        self.device.draw(stage, self.batches.solids.every(scene.table, stage, rect))
+    def every_solid(self, shot: Shot, first: int = 0) -> None:
+        """Draw a few opaque solids, from a row to the last, with the least work in Python.
+
+        The target's colour and depth must be aimed at.
+        """
+        scene, stage, _, rect = shot
+        self.device.test_depth("<=")
+        self.device.draw(stage, self.batches.solids.every(scene.table, first, stage, rect))
 
     def unhidden(self, shot: Shot, layers: Layers) -> Layers:
         """Less the opaque rows that a crowd of others hides. It may overwrite the depth."""

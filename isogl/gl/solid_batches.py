@@ -43,10 +43,11 @@ class SolidBatches:
         self._device = device
         self._pages: BoundedCache[int, _Page] = BoundedCache(CACHE_BYTES, _release)
         self._painting: tuple[object, Batch | None] = None, None
+        self._every: tuple[object, Batch | None] = None, None
 
     def release(self) -> None:
         self._pages.clear()
-        self._painting = None, None
+        self._painting = self._every = None, None
 
     def of(
         self, table: Table, rows: Array, stage: Stage, rect: Rect, blended: bool
@@ -73,9 +74,21 @@ class SolidBatches:
                     table, some, stage, rect, OVERSCAN, False
                 )
 
-    def every(self, table: Table, stage: Stage, rect: Rect) -> Batch:
-        """All of a small table of opaque solids."""
-        return self._specks(table, np.arange(len(table)), stage, rect, OVERSCAN, keep=False)
+    def every(self, table: Table, first: int, stage: Stage, rect: Rect) -> Batch:
+        """The few opaque solids from a row to the last. Small bricks refill their last batch."""
+        rows = slice(first, len(table))
+        box, kinds = stage.local(table.box[rows]), table.kind[rows].tobytes()
+        key = stage, rect, first, kinds, table.assets, table.asset[rows].tobytes()
+        longest = np.maximum.reduce(box[:, 3:] - box[:, :3], None)
+        is_plain = not any(kinds) and longest * stage.view.cube_span < OVERSCAN - 1
+        last_key, batch = self._every
+        if batch and is_plain and key == last_key:
+            cells = Cells(batch.vertices[0][1])
+            cells.box[:], cells.color[:] = box, table.color[rows]
+            return batch
+        batch = self._specks(table, np.arange(first, len(table)), stage, rect, OVERSCAN, False)
+        self._every = key, batch if is_plain else None
+        return batch
 
     def in_painting_order(self, table: Table, rows: Array, stage: Stage) -> Batch | None:
         """Large opaque solids as faces from far to near, if that order alone is right.

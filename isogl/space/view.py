@@ -52,6 +52,8 @@ class View:
         self._to_floor = np.vstack([self.to_ground, (0, 0)])
         self.spans = np.abs(linear.T)
         """(3, 2): the width and the height on the screen of a unit along each world axis."""
+        self.cube_span = max(abs(a) + abs(b) + abs(c), abs(d) + abs(e) + abs(f))
+        """The greater of a unit cube's width and height on the screen."""
 
     def moved(self, x: float, y: float) -> "View":
         """The view with its picture moved by that many pixels."""
