@@ -5,10 +5,10 @@
 // `part_size` comes several times, each time for another square of the screen.
 //
 // SLANTED: solids are carved out of their boxes by up to four planes.
-// SNAPPED: cells are not whole steps of the lattice, so their corners are rounded to it here.
 
 #include "stage.glsl"
 #include "light.glsl"
+#include "points.glsl"
 
 in vec3 low;
 in vec3 high;
@@ -16,13 +16,6 @@ in uint color;
 in uint bits;  // exposed sides | part's column << 8 | part's row << 20
 in uint order;
 in vec3 shading;
-
-// A grid's cells are placed here: the whole cells first, so that no precision is lost.
-uniform vec3 whole_cells;
-uniform vec3 cell_size;
-uniform vec3 remainder;
-uniform vec4 region;
-uniform float part_size;
 
 flat out vec3 v_near;
 flat out vec3 v_far;
@@ -53,36 +46,10 @@ vec4 wall(vec4 plane, vec3 side, float is_ramp) {
 
 void main() {
     pass_on_stage();
-    vec3 box_low = (low + whole_cells) * cell_size + remainder;
-    vec3 box_high = (high + whole_cells) * cell_size + remainder;
-#ifdef SNAPPED
-    box_low = round(box_low / lattice) * lattice;
-    box_high = round(box_high / lattice) * lattice;
-#endif
-    // A top that was cut before it came here is a rounding error from the cut.
-    box_high.z = max(box_high.z > cut - 2.0 * lattice ? cut : box_high.z, box_low.z);
-
-    vec3 half_size = (box_high - box_low) * 0.5;
-    // A cell with one exposed face needs only that face's pixels.
-    uint sides = (bits | bits >> 3) & 7u;
-    half_size *= vec3(notEqual(uvec3(sides), uvec3(1u, 2u, 4u)));
-    vec3 ahead = sign(toward);
-    vec2 centre = (to_clip * vec4(near_corner(box_low, box_high) - ahead * half_size, 1.0)).xy;
-    centre = (centre - pixel_to_clip.zw) / pixel_to_clip.xy;
-    vec2 reach = abs(to_pixels.xy) * half_size.x + abs(to_pixels.zw) * half_size.y
-        + abs(to_pixels.xy * toward.x + to_pixels.zw * toward.y) * half_size.z + 0.01;
-    vec2 first = max(ceil(centre - reach - 0.5), region.xy);
-    vec2 part = vec2(ivec2(bits >> 8 & 4095u, bits >> 20));
-    first += part * part_size;
-    vec2 count = min(min(floor(centre + reach + 0.5), region.zw) - first, part_size);
-    float size = max(count.x, count.y);
-    bool covers = min(count.x, count.y) > 0.0;
-    // A software rasteriser shades blocks of 4x4 pixels, so the square slides to touch fewer.
-    first = max(first - (size - count) * step(part, vec2(0.0)), floor(first * 0.25) * 4.0);
-    gl_PointSize = covers ? size : 1.0;
-    vec2 place = covers ? first + size * 0.5 : vec2(-8.0);
-    gl_Position = vec4(place * pixel_to_clip.xy + pixel_to_clip.zw, 0.0, 1.0);
-
+    vec3 box_low = low, box_high = high, ahead = sign(toward);
+    place_box(box_low, box_high);
+    uint sides = exposed_axes(bits);
+    cover(extent_of(box_low, box_high, sides), vec2(ivec2(bits >> 8 & 4095u, bits >> 20)));
     v_near = axis_depths(near_corner(box_low, box_high));
     v_far = axis_depths(far_corner(box_low, box_high));
     v_alpha = channels(color).a * (1.0 / 255.0);

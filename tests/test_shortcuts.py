@@ -128,3 +128,21 @@ def test_peeling_stops_once_no_light_gets_through(draws):
     oracle = Oracle(scene, SIZE, projection)
     assert oracle.wrong_pixels(iso.render(scene, SIZE, projection)) == []
     assert sum("PEEL" in features for _, features in draws) <= 10 < oracle.layers.max()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_far_voxels_are_drawn_four_at_a_time(monkeypatch, draws, seed):
+    monkeypatch.setattr(grid_batches, "_CROWDED", 0)
+    rng = np.random.default_rng(seed)
+    grid = rng.integers(1, 3, (9, 8, 7)) * (rng.random((9, 8, 7)) < (0.3, 0.9)[seed % 2])
+    cell = (1, 1, 1) if seed < 4 else rng.uniform(0.5, 1, 3)
+    voxels = iso.Voxels(grid, random_scenes.colors(rng, 3), (0, 0, -1), cell=cell)
+    scene = iso.Scene([iso.Cube((2, 2, 3), 3, "red"), voxels, iso.Cube((5, 4, 2), 4, "blue")])
+    projection = random_scenes.view(rng, 5.5, yaw=(0, 90)[seed] if seed < 2 else None)
+    image = iso.render(scene, SIZE, projection)
+    assert draws[1][0] < np.count_nonzero(grid) / 3
+    assert Oracle(scene, SIZE, projection).wrong_pixels(image) == []
+    projection = projection.replace(cut=3.5)
+    lit = iso.render(scene, SIZE, projection, "outline")
+    monkeypatch.setattr(grid_batches, "_WIDEST_CLUSTERED", 0)
+    assert (lit != iso.render(scene, SIZE, projection, "outline")).any(2).sum() <= 1  # on an edge

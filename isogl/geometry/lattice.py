@@ -13,6 +13,7 @@ from isogl.space.arrays import Array, ramp
 _CROSSINGS_AT_ONCE = 1 << 18
 _ON_PLANE = 1e-6  # cells
 _COVER_DISTANCES = 1, 2, 3, 4, 6, 9, 13, 18, 24
+CLUSTER_SIZE = 2, 2, 8
 FARTHEST_COVER = _COVER_DISTANCES[-1]
 
 
@@ -98,6 +99,21 @@ def join_tops(cells: Cells) -> Cells:
     joined.box[upper, 2] -= 1
     joined.sides[upper] |= sides[upper - 1]
     return Cells(np.delete(joined.records, upper - 1, 0))
+
+
+def clusters(cells: Cells) -> Array:
+    """Opaque cells in (n, 4) groups of their numbers, each within `CLUSTER_SIZE` cells.
+
+    A group with fewer cells repeats its first.
+    """
+    x, y, z = cells.box[:, :3].T.astype(np.int64)
+    keys = (x - x.min()) >> 1 << 42 | (y - y.min()) >> 1 << 21 | z - z.min()
+    order = np.argsort(keys, kind="stable")
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-3) > 2)
+    member = ramp(np.diff(starts, append=len(order))) & 3
+    groups = order[member == 0, None].repeat(4, 1)
+    groups[np.cumsum(member == 0) - 1, member] = order
+    return groups
 
 
 def merge_faces(cells: Cells) -> Cells:

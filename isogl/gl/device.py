@@ -73,7 +73,7 @@ class Mesh:
 
 
 class Batch(NamedTuple):
-    """One draw call: points for the "speck" program, and quads for the others."""
+    """One draw call: points for the "speck" and "cluster" programs, and quads for the others."""
 
     program: str
     size: int
@@ -151,13 +151,13 @@ class Device:
         program.set(batch.uniforms | uniforms)
         mesh = batch.mesh or self._stream(tuple([layout for layout, _ in batch.vertices]))
         mesh.fill(batch.vertices)
-        if batch.program == "speck":
+        if batch.program in ("speck", "cluster"):
             points = mesh.bound_to(program, None)
             step = batch.size // -(-batch.size // _POINTS_AT_ONCE) + 1
             for first in range(0, batch.size, step):
                 count = min(step, batch.size - first)
                 points.render(moderngl.POINTS, count, first, batch.instances)
-                self._submitted(count * batch.instances)
+                self._submitted(count * batch.instances * (2 if batch.program == "cluster" else 1))
         else:
             self._index_quads(batch.size)
             triangles = mesh.bound_to(program, self._quads)

@@ -1,6 +1,7 @@
 """Draw calls for the part of a grid that is in view."""
 
 from collections.abc import Hashable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,18 +9,21 @@ import numpy as np
 from isogl.geometry import solids
 from isogl.geometry.cache import BoundedCache
 from isogl.geometry.cells import Cells
-from isogl.geometry.lattice import join_tops
+from isogl.geometry.lattice import CLUSTER_SIZE, join_tops
 from isogl.gl import vertices
 from isogl.gl.device import Batch, Device, Mesh
-from isogl.gl.stage import Stage
+from isogl.gl.stage import OVERSCAN, Stage
 from isogl.gl.vertices import Placement
 from isogl.shapes.surface import District, Patch, Surface
+from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
 
 CACHE_BYTES = 128 << 20
 _ENTRY_BYTES = 16 << 10
 _WIDEST_SPECK = 14
 """Pixels. A narrower cell is drawn faster as a speck than as its one or two exposed faces."""
+_WIDEST_CLUSTERED = 6
+"""Pixels. Narrower cells are drawn faster still four at a time."""
 _WORTH_MERGING = 1 << 16
 """Pixels. A smaller rectangle shows so little of each block that merging its faces does not pay."""
 _CELLS_AT_ONCE = 12288
@@ -27,7 +31,7 @@ _WORTH_KEEPING = 4096
 _CROWDED = 40_000
 """So many cells in a district cover it several times over, so most are hidden."""
 _MASKED = frozenset({"MASKED"})
-_LAYOUTS = vertices.SPECKS, vertices.ONE_ORDER, vertices.ONE_SHADING
+_ALIKE = vertices.ONE_ORDER, vertices.ONE_SHADING
 
 
 class _Kept(NamedTuple):
@@ -55,11 +59,26 @@ class _Job:
         width = vertices.pixel_size(grid.cell, view).item(0)
         self.as_faces = width > _WIDEST_SPECK and not blended
         self.part = vertices.part_size(width)
+        self.as_clusters = width < _WIDEST_CLUSTERED and self.span(CLUSTER_SIZE) < OVERSCAN - 1
+
+    @property
+    def direction(self) -> Array:
+        """Toward the viewer, in cells."""
+        return self.stage.view.direction / self.grid.cell
+
+    @cached_property
+    def key(self) -> Hashable:
+        """All that a district's kept cells depend on, but for the grid's state."""
+        way = (self.direction / self.direction[2]).round(7).tobytes()
+        return self.row, way, self.cut, self.as_clusters
+
+    def span(self, cells: tuple[float, float, float]) -> float:
+        """The pixels along the longer side of a box of cells."""
+        return max(vertices.pixel_size(self.grid.cell * cells, self.stage.view).tolist())
 
     def fits(self, height: float) -> bool:
         """Whether a column of that many cells can be drawn as one speck."""
-        size = vertices.pixel_size(self.grid.cell * (1, 1, height), self.stage.view)
-        return max(size.tolist()) < self.part - 1
+        return self.span((1, 1, height)) < self.part - 1
 
     def patches(self, district: District) -> list[Patch]:
         merged = self.as_faces and (self.rect.area >= _WORTH_MERGING or None)
@@ -86,10 +105,18 @@ class _Job:
         if not self.fits(max(patch.tallest for patch in patches)):
             box = Placement.of_grid(grid.pos, grid.cell, stage).apply(cells.box)
             cells, _ = vertices.in_parts(cells, box, stage, self.rect, self.part)
-        batch = self.specks(len(cells.records))
-        return batch._replace(vertices=[(vertices.SPECKS, cells.records), *batch.vertices])
+        buffers = [(vertices.SPECKS, cells.records), *self.specks.vertices]
+        return self.specks._replace(size=len(cells.records), vertices=buffers)
 
-    def specks(self, count: int, mesh: Mesh | None = None) -> Batch:
+    def kept(self, mesh: Mesh, count: int) -> Batch:
+        """For specks or clusters that are on the GPU."""
+        batch = self.specks._replace(size=count, mesh=mesh)
+        if not self.as_clusters:
+            return batch
+        return batch._replace(program="cluster", uniforms=batch.uniforms | {"part_size": OVERSCAN})
+
+    @cached_property
+    def specks(self) -> Batch:
         """All of a batch but its cells."""
         alike = [
             (vertices.ONE_ORDER, np.array([self.row + 1], np.uint32)),
@@ -99,9 +126,7 @@ class _Job:
         features = _MASKED if self.blended else frozenset()
         if not self.stage.lattice.holds(self.grid.cell):
             features |= {"SNAPPED"}
-        return Batch(
-            "speck", count, alike, features, placement.uniforms(self.rect, self.part), mesh
-        )
+        return Batch("speck", 0, alike, features, placement.uniforms(self.rect, self.part))
 
 
 class GridBatches:
@@ -137,21 +162,21 @@ class GridBatches:
 
     def _whole(self, job: _Job, district: District) -> Batch:
         """Hidden cells are sought once a view's direction has been seen to last."""
-        direction = job.stage.view.direction / job.grid.cell
-        key = job.row, district.blocks, (direction / direction[2]).round(7).tobytes(), job.cut
+        key = district.blocks, job.key
         kept, state = self._kept.get(key), job.surface.state
         kept = kept if kept and kept.state == state else None
         if kept and kept.mesh:
-            return job.specks(kept.size, kept.mesh)
+            return job.kept(kept.mesh, kept.size)
         patches = job.patches(district)
         size = sum(len(patch.opaque.records) for patch in patches)
         if size < (_WORTH_KEEPING if kept else _CROWDED):
             self._kept.put(key, _Kept(state), _ENTRY_BYTES)
             return job.batch(patches, is_inside=True)
         cells = Cells.joined([patch.opaque for patch in patches])
-        records = join_tops(job.grid.unhidden(cells, direction, job.cut)).records
-        if not len(records):
-            records = cells.records[:1]  # a buffer cannot be empty
-        mesh = Mesh(self._device.gl, _LAYOUTS).fill([(vertices.SPECKS, records)])
+        shown = join_tops(job.grid.unhidden(cells, job.direction, job.cut))
+        shown = shown if len(shown.records) else Cells(cells.records[:1])  # no buffer can be empty
+        layout = vertices.CLUSTERS if job.as_clusters else vertices.SPECKS
+        records = vertices.cluster_records(shown) if job.as_clusters else shown.records
+        mesh = Mesh(self._device.gl, (layout, *_ALIKE)).fill([(layout, records)])
         self._kept.put(key, _Kept(state, mesh, len(records)), records.nbytes + _ENTRY_BYTES)
-        return job.specks(len(records), mesh)
+        return job.kept(mesh, len(records))

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from isogl.geometry import solids
-from isogl.geometry.cells import Cells
+from isogl.geometry.cells import CLEAR, Cells
+from isogl.geometry.lattice import clusters
 from isogl.geometry.light import light_shares
 from isogl.geometry.solids import Faces
 from isogl.gl.device import Batch, Layout
@@ -19,6 +20,7 @@ CORNERS = Layout("3f", "corner")
 FACES = Layout("3f 3f 3f f u u", "low high normal shade color order")
 SLANTS = Layout("4f", "slant")
 SPECKS = Layout("3f 3f u u", "low high color bits")
+CLUSTERS = Layout("4f 4f 4f 4f 4u", "cell_0 cell_1 cell_2 cell_3 colors")
 ORDERS, ONE_ORDER = Layout("u", "order"), Layout("u/r", "order")
 SHADINGS, ONE_SHADING = Layout("3f", "shading"), Layout("3f/r", "shading")
 WALLS = Layout("4f 4f 4f 4f 4f", "wall_0 wall_1 wall_2 wall_3 ramps")
@@ -83,6 +85,15 @@ def wall_records(box: Array, kind: Array, stage: Stage) -> Array:
     """(n, 20) float32 for `WALLS`, from boxes relative to the anchor."""
     planes = slant_planes(solids.wall_planes(box, kind), stage)
     return np.concatenate([planes.reshape(-1, 16), _RAMPS[kind]], axis=1, dtype=np.float32)
+
+
+def cluster_records(cells: Cells) -> Array:
+    """(n, 20) float32 for `CLUSTERS`, from opaque cells of a lattice."""
+    groups = clusters(cells)
+    records = np.empty((len(groups), 20), np.float32)
+    records[:, :16] = cells.records.take([0, 1, 2, 5], 1).take(groups, 0).reshape(-1, 16)
+    records.view(np.uint32)[:, 16:] = (cells.color & CLEAR | cells.sides << 24).take(groups)
+    return records
 
 
 def pixel_size(size: Array, view: View) -> Array:
