@@ -149,6 +149,17 @@ def test_a_no_data_tag_that_is_no_height_masks_none(mark):
     assert np.array_equal(iso.load("a.tif")[0].heights, RAMP[0])
 
 
+@pytest.mark.parametrize("dtype", ["u2", "f4"])
+def test_a_tiffs_own_mask_makes_holes(dtype):
+    heights = np.arange(1, 601).reshape(20, 30).astype(dtype)
+    is_known = heights % 7 > 0
+    with tifffile.TiffWriter("a.tif") as tiff:
+        tiff.write(heights, metadata=None, extratags=[(42113, "s", 0, "1")])
+        tiff.write(is_known, metadata=None, subfiletype=4, photometric="mask")
+    expected = np.where(is_known & (heights != 1), heights, np.nan)
+    assert np.array_equal(iso.load("a.tif")[0].heights, expected, equal_nan=True)
+
+
 def test_a_tiff_of_one_band_is_a_heightmap_wherever_its_axis_is():
     for heights in (RAMP[:1], RAMP[0, :2, :, None]):
         tifffile.imwrite("a.tif", heights, photometric="minisblack")

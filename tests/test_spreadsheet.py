@@ -123,3 +123,13 @@ def test_an_ambiguous_mark_must_be_named(heights):
 def test_a_file_that_is_no_grid_names_its_cause(heights, text, cause):
     with pytest.raises(iso.IsoglError, match=rf"a\.csv: .*{cause}"):
         heights(text)
+
+
+@pytest.mark.parametrize("gap", ["", ",,\n"])
+def test_a_lone_number_above_full_rows_may_be_a_title(heights, gap):
+    text = f"2024,,\n{gap}{CLEAN}"
+    with pytest.raises(iso.IsoglError, match=r"line 1 holds one number.*`header`"):
+        heights(text)
+    assert heights(text, header=True).tolist() == GRID
+    assert np.array_equal(heights(text, header=False)[0], [2024, NAN, NAN], equal_nan=True)
+    assert heights("5,,\n4,,6\n1,2,3\n").shape == (3, 3)

@@ -109,6 +109,14 @@ def _delimiter(lines: list[str]) -> str:
 
 def _grid(rows: list[_Row], header: bool | None) -> Array:
     """The block of numbers below the titles and headers, beside the row labels, above the notes."""
+    if header is not False and _starts_with_a_lone_number(rows):
+        if header is None:
+            raise IsoglError(
+                f"line {rows[0].line} holds one number, so it may be a title or heights with "
+                "holes; set the option `header` to yes (True) or no (False)"
+            )
+        title = rows[0]._replace(numbers=rows[0].numbers * np.nan, words=[0])
+        return _grid([title, *rows[1:]], None)
     numeric = [row for row in rows if row.filled]
     if not numeric:
         raise IsoglError("it holds no numbers")
@@ -134,6 +142,17 @@ def _grid(rows: list[_Row], header: bool | None) -> Array:
     if above and above[-1].is_header_of(grid.shape[1]):
         return grid
     return grid[1:] if (_numbers_the_columns(body) if header is None else header) else grid
+
+
+def _starts_with_a_lone_number(rows: list[_Row]) -> bool:
+    """Whether the first row may be a title such as a year, since no other has an empty cell."""
+    others = [row for row in rows[1:] if row.filled]
+    if not others or (rows[0].filled, rows[0].width) != (1, 1):
+        return False
+    width = max(row.width for row in others)
+    return width > 2 and all(
+        row.width == width and "\t\t" not in row.text.strip() for row in others
+    )
 
 
 def _headers_and_body(rows: list[_Row], first_column: int) -> tuple[list[_Row], list[_Row]]:

@@ -61,6 +61,8 @@ def _values(tiff: TiffFile) -> Array:
         values = np.moveaxis(values, 0, 2)
     elif axes != "YX":
         raise IsoglError(f"it has the axes {axes}; isogl reads one picture or one stack of them")
+    if values.ndim == 2 and (mask := _mask(tiff, values.shape)) is not None:
+        values = np.ma.masked_where(mask == 0, values, False)
     values = _upright(values, int(page.tags.valueof(_ORIENTATION, 1)))
     try:
         nodata = float(page.tags.valueof(_GDAL_NODATA, "").replace(",", "."))
@@ -68,6 +70,16 @@ def _values(tiff: TiffFile) -> Array:
         return values
     with np.errstate(over="ignore"):
         return np.ma.masked_where(values == nodata, values, False)
+
+
+def _mask(tiff: TiffFile, shape: tuple[int, ...]) -> Array | None:
+    """The page in which GDAL marks holes with 0, if there is one."""
+    for page in tiff.pages:
+        if isinstance(page, TiffPage) and page.is_mask and page.shape == shape:
+            check_array_size(page.chunks, 8)
+            _check_whole(page, math.prod(page.chunked), tiff.filehandle.size)
+            return page.asarray(maxworkers=1)
+    return None
 
 
 def _upright(values: Array, orientation: int) -> Array:

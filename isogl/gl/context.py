@@ -15,7 +15,7 @@ from typing import Any, ClassVar, Self
 import moderngl
 
 from isogl.errors import DriverError, IsoglError
-from isogl.gl.pacing import Pacer, libgl
+from isogl.gl.pacing import MOST_WAITING, Pacer, libgl
 
 _VERSION = 330
 _MOST_DEVICES = 8
@@ -97,6 +97,19 @@ class Context:
         """As `hand_over`, for work that is too little to need pacing."""
         if self.has_libgl:
             libgl().glFlush()
+
+    def let_go(self, framebuffer: moderngl.Framebuffer) -> None:
+        """Have a software rasteriser free a large framebuffer once it is released. This clears it.
+
+        Mesa holds on to a portion's textures until it reuses the portion's slot, and reuses the
+        later slots only while the earlier are busy. The first clear keeps them so.
+        """
+        if self.has_libgl:
+            self.gl.finish()
+            for cleared in (framebuffer, *[self.home] * (MOST_WAITING + 1)):
+                cleared.scissor = (0, 0, *cleared.size)
+                cleared.clear()
+                self.flush()
 
     def settle(self) -> None:
         """Wait for a software rasteriser's threads, before one framebuffer is copied to another.

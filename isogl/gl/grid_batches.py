@@ -93,7 +93,8 @@ class _Job:
             parts = [patch.opaque for patch in patches]
         cells = Cells.joined(parts)
         if not is_inside:
-            cells = Cells(cells.records.compress(self.beam.meets(cells.box), 0))
+            is_seen = self.beam.may_meet(cells.box, max(grid.extent.tolist()))
+            cells = Cells(cells.records.compress(is_seen, 0))
         if self.as_faces:
             faces = cells.faces()
             box = stage.local(grid.to_world(faces.box))
@@ -144,12 +145,12 @@ class GridBatches:
     ) -> Iterator[Batch]:
         """The opaque cells, near to far by blocks; or the translucent ones, far to near."""
         job = _Job(surface, row, stage, rect, blended)
-        districts = surface.districts(job.beam, stage.view.direction)
         is_far = job.grid.IS_LATTICE and not (job.as_faces or blended)
         is_far = is_far and job.fits(height=2)
+        districts = surface.districts(job.beam, stage.view.direction, round_up=is_far)
         waiting: list[Patch] = []
         for district in districts[::-1] if blended else districts:
-            if is_far and district.is_inside:
+            if district.is_whole:
                 yield self._whole(job, district)
                 continue
             patches = job.patches(district)

@@ -25,4 +25,5 @@ class Layer:
         else:
             self.stale.flags[:] = True
         if old[0] is not self.target:
+            self._context.let_go(old[0].framebuffer("color"))
             old[0].release()

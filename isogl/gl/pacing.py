@@ -4,7 +4,7 @@ import ctypes
 from collections import deque
 from functools import cache
 
-_MOST_WAITING = 2
+MOST_WAITING = 2
 _COMMANDS_COMPLETE, _FLUSH_COMMANDS = 0x9117, 1
 _FOREVER = ctypes.c_uint64(2**64 - 1)
 
@@ -29,7 +29,7 @@ class Pacer:
     def hand_over(self) -> None:
         self._fences.append(ctypes.c_void_p(self._gl.glFenceSync(_COMMANDS_COMPLETE, 0)))
         self._gl.glFlush()
-        if len(self._fences) > _MOST_WAITING:
+        if len(self._fences) > MOST_WAITING:
             fence = self._fences.popleft()
             self._gl.glClientWaitSync(fence, _FLUSH_COMMANDS, _FOREVER)
             self._gl.glDeleteSync(fence)

@@ -165,11 +165,10 @@ def first_met(scene: "Scene", screen: Array, view: View) -> Found:
     rays = _Rays(view.ground(screen), view.direction, view.cut, SAME_PLANE / view.scale[2])
     reach = scene.table.reach(view)
     table = scene.table
-    if len(table) == 1 and table.shows_all(view.cut):  # most often one big grid
-        ray = np.arange(len(screen))
-        row, kind = np.zeros(len(ray), int), table.kind[:1].repeat(len(ray))
-    else:
-        ray, row, kind = _candidates(scene, view.beam(screen, (reach + 1e-3,) * 2), view.cut)
+    if len(table) == 1 and table.kind.item(0) == Kind.GRID:  # a common scene, with nothing to seek
+        parts = _on_grid(scene, np.arange(len(screen)), np.zeros(len(screen), int), rays)
+        return _nearest(parts, len(screen), rays.slack)
+    ray, row, kind = _candidates(scene, view.beam(screen, (reach + 1e-3,) * 2), view.cut)
     parts = _on_surfaces(scene, ray, row, kind, rays)
     if reach and (line := kind == Kind.LINE).any():
         parts.append(_on_lines(scene, ray[line], row[line], screen, view, rays.slack))

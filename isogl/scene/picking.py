@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from isogl.scene.scene import Scene
 
 _RAYS_AT_ONCE = 4096
+_NUDGE_X, _NUDGE_Y = NUDGE.tolist()
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,12 +80,14 @@ def _describe(scene: "Scene", row: int, inner: list[int]) -> tuple[int, Any, Any
 
 def _hits(scene: "Scene", found: Found, screen: Array, view: View) -> Iterator[tuple[int, Hit]]:
     """Each ray's number and hit. For one ray, numpy would take longer than this arithmetic."""
-    table, grounds = scene.table, view.ground(screen).tolist()
-    (dx, dy, _), (nudge_x, nudge_y) = view.direction.tolist(), view.to_ground.dot(NUDGE).tolist()
+    table, offsets = scene.table, (screen - view.origin).tolist()
+    (dx, dy, _), ((a, b), (c, d)) = view.direction.tolist(), view.to_ground.tolist()
+    nudge_x, nudge_y = a * _NUDGE_X + b * _NUDGE_Y, c * _NUDGE_X + d * _NUDGE_Y
     # Rounding far below a pixel turns 1.5000000000000002 into 1.5.
     fineness = 10.0 ** (10 + round(math.log10(view.tile_w)))
     for ray, row, height, normal, inner in zip(*map(np.ndarray.tolist, found), strict=True):
-        kind, (x, y, _) = table.kind.item(row), grounds[ray]
+        kind, (right, down) = table.kind.item(row), offsets[ray]
+        x, y = a * right + b * down, c * right + d * down
         nx, ny, nz = normal if any(normal) else UP.tolist()
         met = [x + nudge_x + height * dx, y + nudge_y + height * dy, height]
         # Back from the nudged ray to the one asked for, within the face's plane.

@@ -18,6 +18,7 @@ CACHE_BYTES = 256 << 20
 _ENTRY_BYTES = 600
 _DISTRICT = (4, 4, 2)
 """Blocks along each side of a district."""
+_GOOD_PART = 0.4
 _serial = count()
 
 PatchKey = tuple[int, int, int, float, bool]
@@ -39,8 +40,8 @@ class District(NamedTuple):
     """Neighbouring blocks that a beam meets."""
 
     blocks: tuple[int, ...]
-    is_inside: bool
-    """Whether they lie wholly in the beam"""
+    is_whole: bool
+    """Whether they are all of the district's"""
 
 
 class Surface:
@@ -58,6 +59,7 @@ class Surface:
         self._name = self.state = next(_serial)
         """A number that no other state of any surface has had."""
         self._districts = (low // (self._block * _DISTRICT)).astype(int)
+        self._labels = np.ravel_multi_index(tuple(self._districts.T), self._districts[-1] + 1)
         self._keys: dict[int, list[PatchKey]] = {}
 
     def edited(self, box: Array) -> None:
@@ -82,15 +84,26 @@ class Surface:
         for key in self._keys.pop(block, ()):
             self._cache.drop(key)
 
-    def districts(self, beam: Beam, direction: Array) -> list[District]:
-        """The blocks that a beam in cell units meets, near to far, in groups of neighbours."""
-        blocks = beam.meets(self._boxes).nonzero()[0]
+    def districts(self, beam: Beam, direction: Array, round_up: bool = False) -> list[District]:
+        """The blocks that a beam in cell units meets, near to far, in groups of neighbours.
+
+        round_up: give a district whole if a good part of it is in the beam.
+        """
+        blocks, is_whole = beam.meets(self._boxes).nonzero()[0], np.zeros(len(self._boxes), bool)
+        if round_up:
+            centres = np.tile(self._boxes[blocks, :3] + self._boxes[blocks, 3:], 2) / 2
+            counts = np.bincount(self._labels)
+            seen = np.bincount(self._labels[blocks], beam.meets(centres), len(counts))
+            is_whole = (seen >= _GOOD_PART * counts)[self._labels]
+            blocks = np.union1d(blocks, is_whole.nonzero()[0])
         boxes, away = self._boxes.take(blocks, 0), -np.sign(direction)
         places = self._districts.take(blocks, 0) * away
         order = np.lexsort(((boxes[:, :3] / self._block).dot(away), *places.T))
-        labels = places.dot((1, 1 << 16, 1 << 32))[order]
-        blocks, inside = blocks[order].tolist(), beam.holds(boxes)[order].tolist()
-        return [District(tuple(blocks[run]), all(inside[run])) for run in runs(labels)]
+        blocks = blocks[order]
+        numbers, whole = blocks.tolist(), is_whole[blocks].tolist()
+        return [
+            District(tuple(numbers[run]), whole[run.start]) for run in runs(self._labels[blocks])
+        ]
 
     def patch(self, block: int, sides: int, cut: float, merged: bool | None) -> Patch:
         """A block's cells with an exposed face among `sides`, and with nothing above `cut`.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isogl.space.arrays import Array
+from isogl.space.arrays import Array, joined
 
 _ALL_EIGHT = np.ones(8, bool).view(np.uint64)[0]
 # BLAS keeps a product this small on one thread, and so leaves the other cores to the rasteriser.
@@ -58,6 +58,14 @@ class Beam(NamedTuple):
             return np.concatenate(list(blocks)).reshape(boxes.shape[:-1])
         inside = (flat.dot(self.support) <= self.limits).view(np.uint64)
         return inside.reshape(boxes.shape[:-1]) == _ALL_EIGHT
+
+    def may_meet(self, boxes: Array, farthest: float) -> Array:
+        """As `meets`, for float32 boxes within `farthest` of the origin. It errs toward yes."""
+        support = self.support.T.astype(np.float32)
+        rounding = 1e-6 * farthest * np.abs(self.support).sum(0)
+        limits = (self.limits[0] + rounding).astype(np.float32)[:, None]
+        starts = range(0, max(len(boxes), 1), _BLOCK)
+        return joined([(support @ boxes[at : at + _BLOCK].T <= limits).all(0) for at in starts])
 
     def holds(self, boxes: Array) -> Array:
         """Whether each of (k, 6) boxes lies wholly in the first prism."""
