@@ -17,8 +17,8 @@ _TEXTURE_2D, _RGBA, _BGRA_BYTES = 0x0DE1, 0x1908, (0x80E1, 0x1401)
 class BgraScratch(Scratch):
     """A scratch target whose colour is stored as BGRA."""
 
-    def at_least(self, size: Size) -> Target:
-        target = super().at_least(size)
+    def at_least(self, size: Size, spare: int = 0) -> Target:
+        target = super().at_least(size, spare)
         if "color" not in target.textures:
             target["color"].use()
             # Given no size for its channels, Mesa stores a texture as its data would come.

@@ -1,5 +1,7 @@
 """The whole pipeline for one rectangle: from the rows in view to finished pixels."""
 
+import math
+
 import numpy as np
 
 from isogl.gl import lighting
@@ -10,6 +12,7 @@ from isogl.gl.finisher import Finisher, base
 from isogl.gl.map_tiles import MapTiles
 from isogl.gl.painter import Painter
 from isogl.gl.target import ORDERED, Scratch, Target
+from isogl.gl.tiles import TILE
 from isogl.scene.layers import Layers, may_tie
 from isogl.scene.scene import Scene
 from isogl.space.boxes import Rect
@@ -56,9 +59,9 @@ class Compositor:
                 self._draw(scene, view, out, rect, layers)
                 return
         side = _PIECE // 2 if self._style.antialias else _PIECE
-        # A strip goes in one piece, since each piece draws its margins again.
-        side *= 2 if min(rect.size) <= side // 2 else 1
-        for piece in rect.split(side, side):
+        # Even pieces need the smallest scratch target.
+        width, height = (math.ceil(length / math.ceil(length / side)) for length in rect.size)
+        for piece in rect.split(width, height):
             self._paint_through_scratch(scene, view, out, piece)
 
     def begin(self, shot: Shot, into: tuple[str, ...], tiles: MapTiles) -> None:
@@ -83,9 +86,9 @@ class Compositor:
         sampled = drawn.supersampled(samples) if samples > 1 else drawn
         area, inner = Rect(0, 0, width * samples, height * samples), Rect(0, 0, width, height)
         inner = inner.grown(-margin)
-        scratch = self.scratch.at_least(
-            (max(area.right, rect.size[0]), max(area.bottom, rect.size[1]))
-        )
+        size = max(area.right, rect.size[0]), max(area.bottom, rect.size[1])
+        # A pan's strips are whole tiles, and so a little taller than the view.
+        scratch = self.scratch.at_least(size, spare=2 * TILE * samples * style.is_lit)
         layers = Layers.in_view(scene.table, sampled, area)
         sheets = [
             self._draw(scene, sampled, scratch, area, layers),

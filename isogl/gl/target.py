@@ -112,11 +112,14 @@ class Scratch:
         self._context = context
         self._target = Target(context, (0, 0))
 
-    def at_least(self, size: Size) -> Target:
+    def at_least(self, size: Size, spare: int = 0) -> Target:
+        """spare: rows to add when it grows, since growing takes long."""
         width, height = self._target.size
         if size[0] > width or size[1] > height:
             self._target.release()
-            self._target = Target(self._context, (max(size[0], width), max(size[1], height)))
+            self._target = Target(
+                self._context, (max(size[0], width), max(size[1] + spare, height))
+            )
         return self._target
 
     def release(self) -> None:
