@@ -15,7 +15,7 @@ def run(name: str, *arguments: str, within: list[str] | None = None) -> None:
 
 run("peers")
 run("peers", "city:1000", "--peers", "panda3d", "pyvista", "pygfx")
-run("peers", "city:100", "--small")
+run("peers", "city:20", "city:100", "city:1000", "terrain:12,8", "--small")
 run("peers", *UNTUNED, "--seed", "7", "--rounds", "1")
 run("peers", "city:10000000", "terrain:1024,256", "--rounds", "1", "--peers")
 run("features")

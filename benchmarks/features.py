@@ -138,7 +138,7 @@ def main(arguments: list[str] | None = None) -> None:
     if not names or "sprites" in names:
         rows = (
             [f"{w}x{h}", f"{5000 // n:,}", *(sprite_time(w, h, n, soft) for soft in (False, True))]
-            for w, h, n in [(16, 16, 1), (16, 32, 1), (32, 48, 1), (32, 48, 4), (32, 48, 10)]
+            for w, h, n in [(16, 16, 1), (16, 32, 1), (32, 32, 1), (32, 48, 1), (32, 48, 4)]
         )
         print_table(["5,000 moving sprites", "in view", "hard edges, ms", "soft edges, ms"], rows)
 

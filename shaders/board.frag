@@ -4,7 +4,7 @@
 // The art-space point is the same for every picture on a pixel, so tiles that fit leave no seam.
 //
 // PAINT: colour only, for a map's tiles and for labels, which have an order of their own.
-// VEIL:  only where an opaque shape was drawn, to put a tile's soft edge back over it.
+// VEIL:  only where an opaque shape was drawn, or only where none was: for a tile's soft pixels.
 // CUTOUT: texels are opaque or clear, and the first picture on a pixel keeps it. The depth buffer
 //        only notes which pixels are taken, so that a rasteriser skips those early.
 // HIDES: the scene's depth is in `under_depth`, and not in the target.
@@ -35,6 +35,7 @@ flat in vec2 v_shift;
 uniform sampler2D atlas;
 #ifdef VEIL
 uniform usampler2D under_order;
+uniform bool on_opaque;
 #endif
 
 void main() {
@@ -55,7 +56,7 @@ void main() {
 #else
     hit = hit && color.a >= v_limits.x && color.a <= v_limits.y;
 #ifdef VEIL
-    hit = hit && texelFetch(under_order, ivec2(pixel), 0).x != 0u;
+    hit = hit && (texelFetch(under_order, ivec2(pixel), 0).x != 0u) == on_opaque;
 #endif
     vec3 steps = axis_steps(pixel - anchor_pixel);
     vec3 near = v_near.xyz + steps;

@@ -3,6 +3,7 @@
 // TIES:  the shape goes over a finished layer, whose `order` settles shared planes.
 // BLEND: write premultiplied colour, for ONE, ONE_MINUS_SRC_ALPHA.
 // SLAB:  leave out what is nearer than this slab of depth.
+// BEHIND: keep only what is behind the nearest soft pixel of a map.
 // ORDER: also write the shape's order.
 // SURFACE: also write its height and normal.
 // PEEL:  keep only what is behind the layer peeled last, while enough light gets through to it.
@@ -21,6 +22,9 @@ layout(location = 1) out uvec2 out_surface;
 #ifdef TIES
 uniform usampler2D under_order;
 uniform float tie_weight;  // in slacks: how far apart two faces may be and still share a plane
+#endif
+#ifdef BEHIND
+uniform sampler2D veil_depth;
 #endif
 #ifdef PEEL
 uniform sampler2D under_depth;
@@ -51,6 +55,9 @@ void emit(bool hit, float depth, vec2 slope, vec4 color, uint order, bool is_fac
     float window = depth_base - tested * DEPTH_UNIT;
 #ifdef SLAB
     hit = hit && window >= 0.0;
+#endif
+#ifdef BEHIND
+    hit = hit && window - 0.25 * DEPTH_UNIT > texelFetch(veil_depth, pixel, 0).x;
 #endif
 #ifdef PEEL
     uvec4 last = texelFetch(peeled, pixel, 0);

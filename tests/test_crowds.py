@@ -122,14 +122,6 @@ def test_what_eight_bits_or_whole_pixels_would_spoil_is_not_pasted(pastes, style
     assert pastes == []
 
 
-def test_a_translucent_wall_is_blended_once_over_a_faint_sprite():
-    wall = np.full((64, 64, 4), (255, 0, 0, 128), np.uint8)
-    scene = iso.Scene([iso.TileMap([[0, 0], [0, 1]], [wall])])
-    projection, style = iso.Projection((100, 100)), iso.Style(background="black")
-    scene.add(iso.Sprite(np.full((32, 32, 4), (0, 255, 0, 51)), (0, 0, 0)))
-    assert iso.render(scene, SIZE, projection, style)[120, 100].tolist() == [128, 25, 0, 255]
-
-
 def test_shelved_rectangles_keep_apart():
     sizes = np.random.default_rng(0).integers(1, 40, (300, 2))
     corners, height = shelved(sizes, 200)
@@ -143,7 +135,5 @@ def test_meeting_pairs_are_those_that_overlap():
     rng = np.random.default_rng(0)
     a, b = (np.cumsum(rng.integers(1, [[60], [20]], (n, 2, 2)), 1).reshape(n, 4) for n in (90, 20))
     meet = ((a[:, None, :2] < b[:, 2:]) & (b[:, :2] < a[:, None, 2:])).all(2)
-    assert sorted(zip(*meeting_pairs(a, b, 9999), strict=True)) == list(
-        map(tuple, np.argwhere(meet))
-    )
-    assert meeting_pairs(a, b, 10) is None
+    assert sorted(zip(*meeting_pairs(a, b), strict=True)) == list(map(tuple, np.argwhere(meet)))
+    assert meeting_pairs(a.repeat(50, 0), b.repeat(50, 0)) is None

@@ -203,3 +203,10 @@ def test_a_tiff_lies_as_its_orientation_says(tmp_path, orientation):
     picture = Image.fromarray(heights)
     picture.getexif()[274] = orientation
     assert np.array_equal(iso.load(tmp_path / "a.tif")[0].heights, ImageOps.exif_transpose(picture))
+
+
+def test_a_heightmap_that_is_cut_away_cannot_be_picked():
+    scene = iso.load(np.arange(36.0).reshape(6, 6) + 1)
+    projection = iso.Projection((200, 50), cut=scene.bounds[0, 2])
+    assert scene.pick((200.5, 150.5), projection) is None
+    assert scene.pick((200.5, 150.5), projection.replace(cut=None))

@@ -132,4 +132,4 @@ def test_a_lone_number_above_full_rows_may_be_a_title(heights, gap):
         heights(text)
     assert heights(text, header=True).tolist() == GRID
     assert np.array_equal(heights(text, header=False)[0], [2024, NAN, NAN], equal_nan=True)
-    assert heights("5,,\n4,,6\n1,2,3\n").shape == (3, 3)
+    assert all(heights(f"5,,\n{row}\n1,2,3\n").shape == (3, 3) for row in ("4,,6", ",4,6", "4,6,"))

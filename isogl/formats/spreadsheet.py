@@ -116,7 +116,7 @@ def _grid(rows: list[_Row], header: bool | None) -> Array:
                 "holes; set the option `header` to yes (True) or no (False)"
             )
         title = rows[0]._replace(numbers=rows[0].numbers * np.nan, words=[0])
-        return _grid([title, *rows[1:]], None)
+        return _grid([title, *rows[1:]], False)
     numeric = [row for row in rows if row.filled]
     if not numeric:
         raise IsoglError("it holds no numbers")
@@ -151,7 +151,7 @@ def _starts_with_a_lone_number(rows: list[_Row]) -> bool:
         return False
     width = max(row.width for row in others)
     return width > 2 and all(
-        row.width == width and "\t\t" not in row.text.strip() for row in others
+        row.width == width and "\t\t" not in f"\t{row.text.rstrip()}" for row in others
     )
 
 

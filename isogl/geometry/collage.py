@@ -12,14 +12,13 @@ import numpy as np
 from isogl.geometry.billboards import Billboards
 from isogl.geometry.cells import pack_colors
 from isogl.geometry.rectangles import around, clipped, have_area, meeting_pairs, shelved
-from isogl.space.arrays import Array, Size, numbered
+from isogl.space.arrays import Array, numbered
 from isogl.space.boxes import Rect
 from isogl.space.view import NUDGE, SAME_PLANE, View
 
-_SHEET = 2048, 2048
+SHEET = 2048, 2048
 _LARGEST_SCALE = 127
 _CORNER_SIDES = [0, 2, 0, 2], [1, 1, 3, 3]
-_MOST_COMPARED = 400_000
 
 
 class Cuts(NamedTuple):
@@ -35,7 +34,6 @@ class Cuts(NamedTuple):
 class Collage(NamedTuple):
     """What goes on a sheet, and from there to the screen."""
 
-    sheet_size: Size
     looks: Cuts
     patches: Cuts
     overlaps: tuple[Array, Array, Array]
@@ -49,7 +47,7 @@ class Collage(NamedTuple):
 def plan(
     boards: Billboards, hiders: Array, hider_extents: Array, view: View, rect: Rect
 ) -> Collage | None:
-    """A collage of upright pictures, or None if they are unevenly scaled or would not fit.
+    """A collage of unturned pictures, or None if they are unevenly scaled or would not fit.
 
     hiders: (n, 6) boxes of the solids and the pictures that may be before them.
     """
@@ -66,7 +64,7 @@ def plan(
     pixels = clipped(full, np.array(rect))
 
     reach = np.floor(hider_extents).clip(-1e9, 1e9).astype(np.int64) + (0, 0, 1, 1)
-    if (pairs := meeting_pairs(pixels, reach, _MOST_COMPARED)) is None:
+    if (pairs := meeting_pairs(pixels, reach)) is None:
         return None
     sprite, hider = pairs
     overlaps = clipped(reach.take(hider, 0), pixels.take(sprite, 0))
@@ -85,10 +83,10 @@ def plan(
 
     wanted = np.concatenate([full[models], patches])
     sizes = wanted[:, 2:] - wanted[:, :2]
-    if sizes[:, 0].max() > _SHEET[0] // 2:
+    if sizes[:, 0].max() > SHEET[0] // 2:
         return None
-    corners, height = shelved(sizes, _SHEET[0])
-    if height > _SHEET[1]:
+    corners, height = shelved(sizes, SHEET[0])
+    if height > SHEET[1]:
         return None
     look_shifts, patch_shifts = np.split(corners - wanted[:, :2], [len(models)])
 
@@ -99,7 +97,6 @@ def plan(
     order = np.argsort(owner, kind="stable")
     order = order[have_area(pieces)[order]]
     return Collage(
-        _SHEET,
         Cuts(boards.take(models), full[models], look_shifts),
         Cuts(boards.take(patched), patches, patch_shifts),
         (hider, overlaps, patch_shifts[patch_of]),

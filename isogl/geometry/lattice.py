@@ -13,7 +13,9 @@ from isogl.space.arrays import Array, ramp
 _CROSSINGS_AT_ONCE = 1 << 18
 _ON_PLANE = 1e-6  # cells
 _COVER_DISTANCES = 1, 2, 3, 4, 6, 9, 13, 18, 24
-CLUSTER_SIZE = 2, 2, 8
+_LARGEST_GAP = 2
+CLUSTER_SIZE = 2, 2, 3 * _LARGEST_GAP + 2
+"""Four cells have three gaps, and the last may be two joined."""
 FARTHEST_COVER = _COVER_DISTANCES[-1]
 
 
@@ -107,9 +109,10 @@ def clusters(cells: Cells) -> Array:
     A group with fewer cells repeats its first.
     """
     x, y, z = cells.box[:, :3].T.astype(np.int64)
-    keys = (x - x.min()) >> 1 << 42 | (y - y.min()) >> 1 << 21 | z - z.min()
+    # Cells of 2x2 columns sort together, from the bottom up.
+    keys = ((x - x.min()) // 2 << 42) + ((y - y.min()) // 2 << 21) + (z - z.min())
     order = np.argsort(keys, kind="stable")
-    starts = np.flatnonzero(np.diff(keys[order], prepend=-3) > 2)
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-_LARGEST_GAP - 1) > _LARGEST_GAP)
     member = ramp(np.diff(starts, append=len(order))) & 3
     groups = order[member == 0, None].repeat(4, 1)
     groups[np.cumsum(member == 0) - 1, member] = order

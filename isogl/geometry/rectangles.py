@@ -4,7 +4,7 @@ import numpy as np
 
 from isogl.space.arrays import Array, ramp
 
-_MOST_PAIRS = 12_000_000
+_MOST_PAIRS, _MOST_COMPARED = 12_000_000, 400_000
 
 
 def have_area(rectangles: Array) -> Array:
@@ -39,14 +39,14 @@ def shelved(sizes: Array, width: int) -> tuple[Array, int]:
     return corners, int(bottoms[-1])
 
 
-def meeting_pairs(many: Array, others: Array, most: int) -> tuple[Array, Array] | None:
-    """Each of some like rectangles with each other one that it overlaps; or None if more than
-    `most` pairs would have to be compared."""
+def meeting_pairs(many: Array, others: Array) -> tuple[Array, Array] | None:
+    """Each of some like rectangles with each other one that it overlaps; or None if finding them
+    would take longer than a frame can spare."""
     order = np.argsort(many[:, 0])
     left, top, right, bottom = many.take(order, 0).T.copy()
     first = left.searchsorted(others[:, 0] - (right - left).max(), "right")
     counts = (left.searchsorted(others[:, 2]) - first).clip(min=0)
-    if counts.sum() > most:
+    if counts.sum() > _MOST_COMPARED:
         return None
     one, other = np.repeat(first, counts) + ramp(counts), np.repeat(np.arange(len(others)), counts)
     its_left, its_top, _, its_bottom = np.repeat(others.T, counts, axis=1)

@@ -136,8 +136,6 @@ class Compositor:
             if is_hiding:
                 tiles.draw_depths(shot)
             painter.opaque(shot, layers, into)
-            if is_veiled and layers.has_opaque:
-                tiles.veil_opaque(shot)
             if is_simple and not is_veiled and table.are_cutouts(layers.blended):
                 under = target if is_hiding or layers.has_opaque else None
                 painter.cutouts(shot, layers.blended, under)

@@ -1,5 +1,6 @@
 """Moving crowds of sprites in software: pasted as plain rectangles, with no test for each pixel."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,16 +17,15 @@ from isogl.gl.map_tiles import MapTiles
 from isogl.gl.painter import Painter
 from isogl.gl.stage import pixel_to_clip
 from isogl.gl.target import Target
-from isogl.scene.layers import Layers, billboards_of, blend_order
-from isogl.scene.table import Table
+from isogl.scene.layers import Layers, billboards_of, blend_order, extents_of
 from isogl.shapes.base import Kind
 from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
-from isogl.space.view import View
 
 FEWEST = 256
 _CORNERS = Layout("2f 2f", "pixel texel")
 _ROUND_A_RECTANGLE = [0, 1, 4, 5, 2, 1, 6, 5, 2, 3, 6, 7, 0, 3, 4, 7]
+"""From a piece's edges on the screen and on the sheet, to its four vertices."""
 _AT_ONCE = 1700
 
 
@@ -71,19 +71,14 @@ class Paster:
             return None
         lowest = boards.box[:, 2].min()
         maps = [b.take((b.box[:, 5] > lowest) | (b.box[:, 5] > b.box[:, 2])) for b in tiles.hiding]
-        boxes, extents = _opaque_hiders(table, in_view, view, lowest)
-        boxes = np.concatenate([*(tiles.box for tiles in maps), boxes])
-        extents = np.concatenate([*(tiles.extents() for tiles in maps), extents])
+        rows = np.append(in_view.lines, in_view.solid[table.box[in_view.solid, 5] > lowest])
+        boxes = table.box.take(rows, 0)
+        # A line reaches out of its box, so it is taken to be before everything.
+        boxes[: len(in_view.lines)] += np.tile(view.direction, 2) * 1e9
+        boxes = np.concatenate([*(each.box for each in maps), boxes])
+        extents = np.vstack([*(each.extents() for each in maps), extents_of(table, rows, view)])
         plan = collage.plan(boards, boxes, extents, view, still.rect)
-        if plan is None:
-            return None
-        (hider, pixels, shifts), veils = plan.overlaps, []
-        for some in maps:
-            own = np.flatnonzero((hider >= 0) & (hider < len(some)))
-            own = own[some.are_soft()[hider[own]]]
-            veils += [Cuts(some.take(hider[own]), pixels[own], shifts[own])] * bool(len(own))
-            hider = hider - len(some)
-        return Crowd(plan, veils, ground)
+        return plan and Crowd(plan, list(_veils(plan, maps)), ground)
 
     def paste(self, shot: Shot, crowd: Crowd, under: Target, is_begun: bool) -> None:
         """Finish a rectangle with a crowd, which goes behind the depth of `under`.
@@ -91,7 +86,7 @@ class Paster:
         is_begun: whether the rectangle holds more than the still layer already.
         """
         device, plan, (_, stage, target, rect) = self._device, crowd.collage, shot
-        sheet, page = self._sheet.at_least(plan.sheet_size), self._page.at_least(target.size)
+        sheet, page = self._sheet.at_least(collage.SHEET), self._page.at_least(target.size)
         pixels = self._read(target, "color", rect) if is_begun else crowd.ground
         bgra.write(page, rect, pixels)
         self._fill_sheet(shot._replace(target=sheet, rect=sheet.rect), crowd, under)
@@ -136,10 +131,12 @@ def _have_only_soft_edges(boards: Billboards) -> bool:
     return boards.tint[:, 3].min() == 255 and not any(p.is_hazy for p in boards.pictures)
 
 
-def _opaque_hiders(table: Table, layers: Layers, view: View, lowest: float) -> tuple[Array, Array]:
-    """The boxes and the extents of the lines, and of the solids that rise above a height."""
-    solids, lines = table.box.take(layers.solid, 0), table.box.take(layers.lines, 0)
-    solids, reach = solids[solids[:, 5] > lowest], table.reach(view)
-    extents = view.extents(solids), view.extents(lines) + (-reach, -reach, reach, reach)
-    # A line reaches out of its box, so it is taken to be before everything.
-    return np.concatenate([solids, lines + np.tile(view.direction, 2) * 1e9]), np.vstack(extents)
+def _veils(plan: Collage, maps: list[Billboards]) -> Iterator[Cuts]:
+    """The soft tiles before the patches. The maps' tiles are the first of the plan's hiders."""
+    (hider, pixels, shifts), first = plan.overlaps, 0
+    for tiles in maps:
+        own = np.flatnonzero((hider >= first) & (hider < first + len(tiles)))
+        own = own[tiles.are_soft()[hider[own] - first]]
+        if len(own):
+            yield Cuts(tiles.take(hider[own] - first), pixels[own], shifts[own])
+        first += len(tiles)

@@ -8,7 +8,7 @@ from isogl.gl.director import Director, hull_of
 from isogl.gl.map_tiles import MapTiles
 from isogl.gl.painter import Painter
 from isogl.gl.target import Target
-from isogl.scene.layers import Layers, may_tie
+from isogl.scene.layers import Layers, extents_of
 from isogl.scene.scene import Scene
 from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
@@ -23,18 +23,18 @@ class Finisher:
         self._label_director = Director()
 
     def film(self, shot: Shot, layers: Layers, tiles: MapTiles, is_first: bool = True) -> Inputs:
-        """Add a stage's translucent things to the target's film."""
+        """Add a stage's translucent things to the target's film, maps' soft pixels among them."""
         painter, target = self._painter, shot.target
-        if not len(layers.blended):
+        if not (len(layers.blended) or (layers.has_opaque and tiles.veils)):
             return Inputs()
         if is_first:
             painter.clear(target, shot.rect, "film")
         else:
             painter.erase_film(shot)
-        painter.blended(shot, layers.blended, may_tie(shot.scene.table, layers.blended))
         if tiles.veils:
-            painter.stamp(shot, layers.blended, (), write_depth=True)
-            tiles.veil_film(shot)
+            self._veil(shot, layers, tiles)
+        if len(layers.blended):
+            painter.blended(shot, layers.blended)
         return Inputs(("FILM",), {"film": target["film"]})
 
     def labels(self, scene: Scene, view: View, scratch: Target, rect: Rect, rows: Array) -> Inputs:
@@ -52,6 +52,22 @@ class Finisher:
         uniforms = {name: value for sheet in sheets for name, value in sheet.uniforms.items()}
         self._painter.device.aim(out, rect)
         self._painter.device.cover("finish", features, **uniforms)
+
+    def _veil(self, shot: Shot, layers: Layers, tiles: MapTiles) -> None:
+        """Blend what is behind maps' soft pixels, and those over it. They then hide all that."""
+        painter, (scene, stage, target, rect) = self._painter, shot
+        rows = layers.blended[tiles.veiled(extents_of(scene.table, layers.blended, stage.view))]
+        if len(rows):
+            painter.clear(target, rect, "veil_depth")
+            tiles.draw_veil_depths(shot, "veil_depth")
+            behind = Inputs(("BEHIND",), {"veil_depth": target["veil_depth"]})
+            painter.blended(shot, rows, behind)
+            painter.stamp(shot, rows, (), behind)
+            tiles.veil_film(shot, layers.has_opaque)
+        if layers.has_opaque:
+            tiles.veil_opaque(shot, "film")
+        if len(rows):
+            tiles.draw_veil_depths(shot, "depth")
 
 
 def base(

@@ -7,6 +7,7 @@ import numpy as np
 
 from isogl.geometry import solids
 from isogl.geometry.billboards import Billboards
+from isogl.geometry.rectangles import meeting_pairs
 from isogl.gl.batches import Shot
 from isogl.gl.board_batches import HARD, PAINTED, SOFT, TILE_BIASES
 from isogl.gl.device import ATOP, OVER
@@ -14,6 +15,7 @@ from isogl.gl.director import hull_of
 from isogl.gl.painter import Painter
 from isogl.gl.target import MARKED, marks_of
 from isogl.scene.scene import Scene
+from isogl.space.arrays import Array, distinct
 from isogl.space.boxes import Rect
 from isogl.space.view import View
 
@@ -41,6 +43,14 @@ class MapTiles:
         veils = (boards.take(boards.are_soft()) for boards in self.hiding)
         return [boards for boards in veils if len(boards)]
 
+    def veiled(self, extents: Array) -> Array:
+        """The numbers of the (n, 4) rectangles that a veil may overlap."""
+        if not len(extents):
+            return np.empty(0, int)
+        veils = np.concatenate([boards.extents() for boards in self.veils])
+        pairs = meeting_pairs(extents, veils + (-1, -1, 1, 1))
+        return np.arange(len(extents)) if pairs is None else distinct(pairs[0])
+
     def paint(self, shot: Shot) -> None:
         for boards in self._boards:
             self._painter.device.aim(shot.target.framebuffer("color"), shot.rect, blend=OVER)
@@ -52,13 +62,18 @@ class MapTiles:
             self._painter.device.aim(shot.target.framebuffer("depth"), shot.rect, depth="<=")
             self._draw(shot, boards, [], alphas=HARD, biases=TILE_BIASES)
 
-    def veil_opaque(self, shot: Shot) -> None:
-        """Blend tiles' soft pixels over the colour, where a shape is marked behind them."""
-        self._veil(shot, "color", OVER, ["VEIL"], under_order=shot.target["order"])
+    def draw_veil_depths(self, shot: Shot, into: str) -> None:
+        self._painter.device.aim(shot.target.framebuffer(into), shot.rect, depth="<=")
+        for boards in self.veils:
+            self._draw(shot, boards, [], alphas=SOFT, biases=TILE_BIASES)
 
-    def veil_film(self, shot: Shot) -> None:
-        """The same for the film, as far as it covers them: they are under it already."""
-        self._veil(shot, "film", ATOP, [])
+    def veil_opaque(self, shot: Shot, into: str) -> None:
+        """Blend tiles' soft pixels over a texture, where an opaque shape is marked behind them."""
+        self._veil(shot, into, OVER, on_opaque=True)
+
+    def veil_film(self, shot: Shot, has_opaque: bool) -> None:
+        """The same for the rest of the film, as far as it covers them: they are under it too."""
+        self._veil(shot, "film", ATOP, on_opaque=False if has_opaque else None)
 
     def draw_marks(self, shot: Shot) -> None:
         """Mark the pixels that each map paints as its row's."""
@@ -67,14 +82,16 @@ class MapTiles:
             order = self._scene.entries[id].first + 1
             self._draw(shot, boards, marks_of(MARKED), order, alphas=PAINTED, biases=TILE_BIASES)
 
-    def _veil(
-        self, shot: Shot, into: str, blend: tuple[int, int], features: list[str], **uniforms: Any
-    ) -> None:
+    def _veil(self, shot: Shot, into: str, blend: tuple[int, int], on_opaque: bool | None) -> None:
+        features: list[str] = ["BLEND"]
+        uniforms: dict[str, Any] = {"alphas": SOFT, "biases": TILE_BIASES}
+        if on_opaque is not None:
+            features.append("VEIL")
+            uniforms |= {"under_order": shot.target["order"], "on_opaque": on_opaque}
         framebuffer = shot.target.framebuffer(into, "depth")
         self._painter.device.aim(framebuffer, shot.rect, depth="<=", write_depth=False, blend=blend)
         for boards in self.veils:
-            features = ["BLEND", *features]
-            self._draw(shot, boards, features, alphas=SOFT, biases=TILE_BIASES, **uniforms)
+            self._draw(shot, boards, features, **uniforms)
 
     def _draw(
         self, shot: Shot, boards: Billboards, features: list[str], order: int = 0, **uniforms: Any

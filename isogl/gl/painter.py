@@ -7,9 +7,9 @@ import numpy as np
 
 from isogl.gl import occlusion
 from isogl.gl.batches import Batches, Parts, Shot
-from isogl.gl.device import OVER, UNDER, Device
+from isogl.gl.device import OVER, UNDER, Device, Inputs
 from isogl.gl.target import Target, marks_of
-from isogl.scene.layers import Layers, blend_order
+from isogl.scene.layers import Layers, blend_order, may_tie
 from isogl.shapes.base import Kind
 from isogl.space.arrays import Array
 from isogl.space.boxes import Rect
@@ -22,7 +22,10 @@ _LOOSE_SLACKS = 1.0
 _SPRITES_AT_ONCE = 1024
 _WORTH_SORTING = 1 << 19
 """Pixels."""
-_NOT_INTEGERS = frozenset({"color", "film", "layer", "tangle", "depth", "layer_depth"})
+_NOT_INTEGERS = frozenset(
+    {"color", "film", "layer", "tangle", "depth", "layer_depth", "veil_depth"}
+)
+EVERYWHERE = Inputs()
 _CLEAR = (0.0, 0.0, 0.0, 0.0)
 
 
@@ -116,15 +119,17 @@ class Painter:
             self.device.draw(stage, batch, ["PAINT"])
         return batch is not None
 
-    def blended(self, shot: Shot, rows: Array, ties: bool) -> None:
+    def blended(self, shot: Shot, rows: Array, only: Inputs = EVERYWHERE) -> None:
         """Blend translucent rows into the film, far to near, behind and before what is opaque.
 
-        ties: whether the target's order is drawn, to settle faces in one plane with opaque ones.
+        The target's order must be drawn if they `may_tie`. only: a further test for each pixel.
         """
         scene, stage, target, rect = shot
         sequence, tangle = blend_order(scene.table, rows, stage.view)
-        features = ("BLEND", "TIES") if ties else ("BLEND",)
-        uniforms = {"under_order": target["order"], "tie_weight": 2.0} if ties else {}
+        features, uniforms = ("BLEND", *only.features), only.uniforms
+        if may_tie(scene.table, rows):
+            features += ("TIES",)
+            uniforms = uniforms | {"under_order": target["order"], "tie_weight": 2.0}
         start, stop, _ = tangle.indices(len(sequence))
         for part, is_tangled in (
             (sequence[:start], 0),
@@ -188,12 +193,17 @@ class Painter:
         device.aim(target.framebuffer("film"), rect, blend=OVER)
         device.cover("copy", layer=target["tangle"])
 
-    def stamp(self, shot: Shot, rows: Array, into: tuple[str, ...], write_depth: bool) -> None:
-        """Draw blended rows, in the order given, as if they were opaque, for their marks."""
+    def stamp(
+        self, shot: Shot, rows: Array, into: tuple[str, ...], only: Inputs = EVERYWHERE
+    ) -> None:
+        """Draw blended rows, in the order given, as if they were opaque.
+
+        into: the colour and the marks; or nothing, to write the depth instead.
+        """
         framebuffer = shot.target.framebuffer(*into, "depth")
-        self.device.aim(framebuffer, shot.rect, depth="<=", write_depth=write_depth)
+        self.device.aim(framebuffer, shot.rect, depth="<=", write_depth=not into)
         for batch in self.batches.of(shot, rows, Parts.BLENDED):
-            self.device.draw(shot.stage, batch, marks_of(into))
+            self.device.draw(shot.stage, batch, [*marks_of(into), *only.features], **only.uniforms)
 
     def erase_film(self, shot: Shot) -> None:
         """Take farther slabs' translucent things away where this slab has something opaque."""

@@ -45,7 +45,7 @@ class Marker:
             painter.clear(target, rect, *(() if number else MARKED), "depth")
             tiles.draw_marks(shot)
             painter.opaque(shot, layers, MARKED, parts=Parts.ALL)
-            painter.stamp(shot, sprites, MARKED, write_depth=False)
+            painter.stamp(shot, sprites, MARKED)
         return target.read("order", rect)[..., 0] & _ROW_BITS, target.read("surface", rect)
 
 

@@ -80,7 +80,7 @@ class SolidBatches:
         box, kinds = stage.local(table.box[rows]), table.kind[rows].tobytes()
         key = stage, rect, first, kinds, table.assets, table.asset[rows].tobytes()
         longest = np.maximum.reduce(box[:, 3:] - box[:, :3], None)
-        is_plain = not any(kinds) and longest * stage.view.cube_span < OVERSCAN - 1
+        is_plain = set(kinds) == {solids.BRICK} and longest * stage.view.cube_span < OVERSCAN - 1
         last_key, batch = self._every
         if batch and is_plain and key == last_key:
             cells = Cells(batch.vertices[0][1])

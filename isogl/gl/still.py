@@ -125,17 +125,17 @@ class Still:
         if len(layers.solid):
             are_last = self._movers.rows[0] == len(table) - len(self._movers.rows)
             painter.opaque(shot, layers, into, under=None if are_last else still)
-        if is_veiled:
-            tiles.veil_opaque(shot)
         under = shot.target if depth else still
         if crowd:
+            if is_veiled:
+                tiles.veil_opaque(shot, "color")
             self._paster.paste(shot, crowd, under, is_begun=True)
         elif are_cutouts:
             can_hide = in_view.has_opaque or tiles.hiding
             painter.cutouts(shot, layers.blended, under if can_hide else None)
         else:
             finisher = compositor.finisher
-            film = finisher.film(shot, layers, tiles)
+            film = finisher.film(shot, in_view, tiles)
             labels = finisher.labels(scene, view, shot.target, rect, layers.labels)
             colors = base(shot.target["color"], is_straight=not scene.backdrops)
             finisher.finish(out.framebuffer("color"), rect, colors, film, labels)

@@ -165,7 +165,8 @@ def first_met(scene: "Scene", screen: Array, view: View) -> Found:
     rays = _Rays(view.ground(screen), view.direction, view.cut, SAME_PLANE / view.scale[2])
     reach = scene.table.reach(view)
     table = scene.table
-    if len(table) == 1 and table.kind.item(0) == Kind.GRID:  # a common scene, with nothing to seek
+    # One whole grid is a common scene, and leaves nothing to seek.
+    if len(table) == 1 and table.kind.item(0) == Kind.GRID and view.cut == math.inf:
         parts = _on_grid(scene, np.arange(len(screen)), np.zeros(len(screen), int), rays)
         return _nearest(parts, len(screen), rays.slack)
     ray, row, kind = _candidates(scene, view.beam(screen, (reach + 1e-3,) * 2), view.cut)

@@ -56,6 +56,15 @@ def billboards_of(table: Table, rows: Array, view: View) -> Billboards:
     return label_billboards(table.take(rows), rows, view)
 
 
+def extents_of(table: Table, rows: Array, view: View) -> Array:
+    """The (n, 4) rectangles within which rows paint, labels aside."""
+    kind, extents = table.kind.take(rows), view.extents(table.box.take(rows, 0))
+    if (sprite := kind == Kind.SPRITE).any():
+        extents[sprite] = billboards_of(table, rows[sprite], view).extents()
+    extents[kind == Kind.LINE] += np.array([-1, -1, 1, 1]) * table.reach(view)
+    return extents
+
+
 def may_tie(table: Table, blended: Array) -> bool:
     """Whether a face of some translucent rows may share a plane with an opaque one."""
     kinds = table.kind.take(blended)
@@ -76,8 +85,5 @@ def blend_order(table: Table, rows: Array, view: View) -> Order:
         return Order(rows, slice(0, len(rows)))
     if sprite.all() and (order := alike_order(box, view)):
         return order._replace(sequence=rows[order.sequence])
-    extents = view.extents(box)
-    if sprite.any():
-        extents[sprite] = billboards_of(table, rows[sprite], view).extents()
-    sequence, tangle = paint_order(box, view, extents, whole=sprite)
+    sequence, tangle = paint_order(box, view, extents_of(table, rows, view), whole=sprite)
     return Order(rows[sequence], tangle)
