@@ -69,7 +69,7 @@ def differences(scene, movers, projection, style=None, frames=4):
             yield np.min([np.abs(shown - image).max(2) for image in new], axis=0)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(15))
 def test_hard_sprites_among_solids_are_exact(pastes, seed):
     rng = np.random.default_rng(seed)
     pos, size = rng.integers(9, 21, (30, 3)) * (1, 1, 0), rng.integers(0, 5, (30, 3)) / 2
@@ -83,7 +83,7 @@ def test_hard_sprites_among_solids_are_exact(pastes, seed):
     movers = [scene.add(sprites.replace(pos=(sprites.pos * 4).round() / 4 + lift))]
     if seed % 4 == 1:
         movers.append(scene.add(iso.Cube(rng.uniform(10, 20, (9, 3)) * (1, 1, 0), 1, "white")))
-    tile = 64 * (1 + seed % 5 // 4)
+    tile = (64, 128, 32, 83.7, 19.3)[seed % 5]
     projection = iso.Projection((0, 0), tile, tile / 2, tile / 2, (0, 90, 200, 45)[seed % 4])
     for difference in differences(scene, movers, projection):
         assert not difference.any()
@@ -106,18 +106,16 @@ def test_a_crowd_on_a_map(pastes, soft, with_solids, wall_alpha):
 
 
 @pytest.mark.parametrize(
-    ("style", "tile", "fields"),
+    ("style", "fields"),
     [
-        (None, 64, {}),  # soft edges on a clear background
-        (OPAQUE, 50, {}),
-        (OPAQUE, 64, {"tint": (255, 255, 255, 3)}),
-        (OPAQUE, 64, {"image": [np.full((20, 20, 4), (255, 128, 0, 3))] * 2}),
+        (None, {}),  # soft edges on a clear background
+        (OPAQUE, {"tint": (255, 255, 255, 3)}),
+        (OPAQUE, {"image": [np.full((20, 20, 4), (255, 128, 0, 3))] * 2}),
     ],
 )
-def test_what_eight_bits_or_whole_pixels_would_spoil_is_not_pasted(pastes, style, tile, fields):
+def test_what_eight_bits_would_spoil_is_not_pasted(pastes, style, fields):
     scene = iso.Scene([crowd_of(np.random.default_rng(0), 100, soft=True).replace(**fields)])
-    projection = iso.Projection((0, 0), tile, tile / 2, tile / 2)
-    for difference in differences(scene, [0], projection, style):
+    for difference in differences(scene, [0], iso.Projection(), style):
         assert not difference.any()
     assert pastes == []
 

@@ -13,6 +13,8 @@ from isogl.geometry.solids import box_crossings
 from isogl.space.arrays import Array
 from isogl.space.view import View
 
+LEVELS = 16
+
 
 class Picture:
     """Read-only (h, w, 4) uint8 pixels with straight alpha. Equal pictures are one object."""
@@ -128,6 +130,12 @@ class Billboards:
         """(n, 2, 2) art-space steps to texels."""
         a, b, c, d = self.axes.reshape(-1, 4).T
         return (np.stack([d, -b, -c, a], axis=1) / (a * d - b * c)[:, None]).reshape(-1, 2, 2)
+
+    def filter_levels(self) -> Array:
+        """Each picture's colours are to be averaged over squares of 2 ** level texels."""
+        a, b, c, d = self.axes.reshape(-1, 4).T
+        levels = np.ceil(-np.log2(np.abs(a * d - b * c) * self.zoom.prod()) / 2 - 0.2)
+        return levels.clip(0, LEVELS - 1).astype(int) * self.filters
 
     def covers(self, screen: Array) -> Array:
         """Whether each picture paints its point of (n, 2) or (2,) screen points."""

@@ -1,7 +1,7 @@
 """A crowd of pictures as rectangles that are copied from a sheet.
 
-The sheet holds each look once. Where something may hide a picture, that part of it is a patch with
-a place of its own, and the rest is still copied from its look.
+The sheet holds each look once, at its own size. Where something may hide a picture, that part of it
+is a patch with a place of its own, and the rest is still copied from its look.
 """
 
 from dataclasses import replace
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isogl.geometry.billboards import Billboards
+from isogl.geometry.billboards import LEVELS, Billboards
 from isogl.geometry.cells import pack_colors
 from isogl.geometry.rectangles import around, clipped, have_area, meeting_pairs, shelved
 from isogl.space.arrays import Array, numbered
@@ -17,7 +17,6 @@ from isogl.space.boxes import Rect
 from isogl.space.view import NUDGE, SAME_PLANE, View
 
 SHEET = 2048, 2048
-_LARGEST_SCALE = 127
 _CORNER_SIDES = [0, 2, 0, 2], [1, 1, 3, 3]
 
 
@@ -29,6 +28,8 @@ class Cuts(NamedTuple):
     """(n, 4) on the screen"""
     shifts: Array
     """(n, 2) from there to the sheet"""
+    levels: Array
+    """See `Billboards.filter_levels`"""
 
 
 class Collage(NamedTuple):
@@ -39,29 +40,24 @@ class Collage(NamedTuple):
     overlaps: tuple[Array, Array, Array]
     """The number of each hider that is before a patch, its pixels there, and the patch's shift"""
     pieces: Array
-    """(n, 4) pixels on the screen, from far to near"""
-    shifts: Array
-    """(n, 2) from there to the sheet"""
+    """(n, 8) from far to near: pixels on the screen, then where their edges are on the sheet"""
 
 
 def plan(
     boards: Billboards, hiders: Array, hider_extents: Array, view: View, rect: Rect
 ) -> Collage | None:
-    """A collage of unturned pictures, or None if they are unevenly scaled or would not fit.
+    """A collage of unturned pictures, or None if they would not fit.
 
     hiders: (n, 6) boxes of the solids and the pictures that may be before them.
     """
-    scales = boards.axes[:, [0, 1], [0, 1]] * boards.zoom
-    whole = scales.round().astype(np.int64)
-    if np.abs(scales - whole).max() > 1e-9 or np.abs(whole).max() > _LARGEST_SCALE:
-        return None
-    extents = boards.extents()
-    full = np.ceil(extents - (0.5 + np.tile(NUDGE, 2)))
-    # At a whole scale this changes no pixel, and keeps every texel's edge off the pixels' centres.
-    boards = replace(boards, corner=boards.corner + (full - extents)[:, :2] / boards.zoom)
-    full[:, 2:] = full[:, :2] + (extents[:, 2:] - extents[:, :2]).round()
-    full = full.astype(np.int64)
-    pixels = clipped(full, np.array(rect))
+    scale = np.abs(boards.axes[:, 0, :1]) * boards.zoom[0]
+    extents = boards.extents() - np.tile(NUDGE, 2)
+    full = np.ceil(extents - 0.5)
+    if np.abs(scale - scale.round()).max() < 1e-9:
+        # This changes no pixel, and keeps every texel's edge well off the pixels' centres.
+        boards = replace(boards, corner=boards.corner + (full - extents)[:, :2] / boards.zoom)
+        extents = full
+    pixels, levels = clipped(full, np.array(rect)).astype(np.int64), boards.filter_levels()
 
     reach = np.floor(hider_extents).clip(-1e9, 1e9).astype(np.int64) + (0, 0, 1, 1)
     if (pairs := meeting_pairs(pixels, reach)) is None:
@@ -76,33 +72,45 @@ def plan(
     patched, patch_of = numbered(sprite)
     patches = _enclose_each(overlaps, patch_of, len(patched))
 
-    key = boards.picture.astype(np.int64) << 16 | (whole[:, 0] & 255) << 8 | whole[:, 1] & 255
-    looks, look_of = numbered(numbered(key)[1] << 32 | pack_colors(boards.tint))
-    models = np.empty(len(looks), np.int64)
-    models[look_of] = np.arange(len(boards))
-
-    wanted = np.concatenate([full[models], patches])
+    looks, look_levels, look_of = _looks(boards, levels)
+    # A clear rim keeps a rounding error from reaching a neighbour on the sheet.
+    rimmed = looks.extents().astype(np.int64) + (-1, -1, 1, 1)
+    wanted = np.concatenate([rimmed, patches])
     sizes = wanted[:, 2:] - wanted[:, :2]
     if sizes[:, 0].max() > SHEET[0] // 2:
         return None
     corners, height = shelved(sizes, SHEET[0])
     if height > SHEET[1]:
         return None
-    look_shifts, patch_shifts = np.split(corners - wanted[:, :2], [len(models)])
+    look_shifts, patch_shifts = np.split(corners - wanted[:, :2], [len(looks)])
 
     owner = np.concatenate([np.arange(len(boards)), np.repeat(patched, 4)])
     pieces = np.concatenate([pixels, around(pixels[patched], patches).reshape(-1, 4)])
-    shifts = (corners.take(look_of, 0) - full[:, :2]).take(owner, 0)
-    pieces[patched], shifts[patched] = patches, patch_shifts
+    starts = (corners.take(look_of, 0) + 1 - extents[:, :2] / scale).take(owner, 0)
+    texels = pieces / scale.take(owner, 0) + np.tile(starts, 2)
+    pieces[patched], texels[patched] = patches, patches + np.tile(patch_shifts, 2)
     order = np.argsort(owner, kind="stable")
-    order = order[have_area(pieces)[order]]
     return Collage(
-        Cuts(boards.take(models), full[models], look_shifts),
-        Cuts(boards.take(patched), patches, patch_shifts),
+        Cuts(looks, rimmed, look_shifts, look_levels),
+        Cuts(boards.take(patched), patches, patch_shifts, levels[patched]),
         (hider, overlaps, patch_shifts[patch_of]),
-        pieces.take(order, 0),
-        shifts.take(order, 0),
+        np.hstack([pieces, texels], dtype=np.float32).take(order[have_area(pieces)[order]], 0),
     )
+
+
+def _looks(boards: Billboards, levels: Array) -> tuple[Billboards, Array, Array]:
+    """Each picture in each of its flips, tints and levels once, a pixel to a texel.
+
+    Also returns the looks' levels, and which look each billboard has.
+    """
+    flips = boards.axes[:, [0, 1], [0, 1]] < 0
+    key = (boards.picture.astype(np.int64) * LEVELS + levels) * 4 + flips[:, 0] * 2 + flips[:, 1]
+    used, look_of = numbered(numbered(key)[1] << 32 | pack_colors(boards.tint))
+    models = np.empty(len(used), np.int64)
+    models[look_of] = np.arange(len(boards))
+    looks = boards.take(models)
+    looks = replace(looks, corner=0 * looks.corner, axes=np.sign(looks.axes))
+    return replace(looks, origin=np.zeros(2), zoom=np.ones(2)), levels[models], look_of
 
 
 def _may_hide(hiders: Array, boxes: Array, ceilings: Array, pixels: Array, view: View) -> Array:

@@ -1,11 +1,13 @@
 """Draw calls for sprites, tiles and labels."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from isogl.geometry.billboards import Billboards
+from isogl.geometry.billboards import LEVELS, Billboards
 from isogl.geometry.cells import pack_colors
+from isogl.geometry.collage import Cuts
 from isogl.geometry.rectangles import clipped, have_area
 from isogl.gl.atlas import Atlas
 from isogl.gl.device import Batch, Layout
@@ -25,7 +27,22 @@ _BOARDS = Layout(
 )
 _SHIFTS = Layout("2f", "shift")
 _BOARDS_AT_ONCE = 16384
-_LEVELS = 16
+
+
+class _Quads(NamedTuple):
+    """Billboards, and for each what it is drawn with."""
+
+    boards: Billboards
+    order: Array
+    pixels: Array
+    ceilings: Array
+    levels: Array
+    shifts: Array | None
+
+    def take(self, some: slice) -> "_Quads":
+        shifts = None if self.shifts is None else self.shifts[some]
+        order, pixels, ceilings, levels = (column[some] for column in self[1:5])
+        return _Quads(self.boards.take(some), order, pixels, ceilings, levels, shifts)
 
 
 def board_batches(
@@ -39,46 +56,37 @@ def board_batches(
         pixels = clipped(pixels, np.array(rect))
         shown = np.flatnonzero(have_area(pixels))
         kept = boards if len(shown) == len(boards) else boards.take(shown + first)
-        ceilings = kept.ceilings(extents[shown], stage.view)
-        yield from _batches(kept, order[some][shown], pixels.take(shown, 0), ceilings, atlas, stage)
+        ceilings, levels = kept.ceilings(extents[shown], stage.view), kept.filter_levels()
+        quads = _Quads(kept, order[some][shown], pixels.take(shown, 0), ceilings, levels, None)
+        yield from _batches(quads, atlas, stage)
 
 
-def moved_batches(
-    boards: Billboards, pixels: Array, shifts: Array, atlas: Atlas, stage: Stage
-) -> Iterator[Batch]:
-    """(n, 4) pixels of each billboard, to be drawn (n, 2) pixels from where they are."""
-    ceilings, windows = boards.ceilings(boards.extents(), stage.view), np.hstack([pixels, shifts])
-    return _batches(boards, np.zeros(len(boards), int), windows, ceilings, atlas, stage)
+def moved_batches(cuts: Cuts, atlas: Atlas, stage: Stage) -> Iterator[Batch]:
+    """Parts of billboards, each at a place of its own on a sheet."""
+    boards, pixels, shifts, levels = cuts
+    ceilings = boards.ceilings(boards.extents(), stage.view)
+    return _batches(_Quads(boards, 0 * levels, pixels, ceilings, levels, shifts), atlas, stage)
 
 
-def _batches(
-    boards: Billboards, order: Array, pixels: Array, ceilings: Array, atlas: Atlas, stage: Stage
-) -> Iterator[Batch]:
-    """pixels: (n, 4), or (n, 6) with the shifts."""
+def _batches(quads: _Quads, atlas: Atlas, stage: Stage) -> Iterator[Batch]:
+    boards, order, pixels, ceilings, levels, shifts = quads
     if not len(boards):
         return
-    to_texel = boards.inverse_axes().reshape(-1, 4)
-    density = (
-        np.abs(to_texel[:, 0] * to_texel[:, 3] - to_texel[:, 1] * to_texel[:, 2])
-        / boards.zoom.prod()
-    )
-    levels = np.ceil(np.log2(density) / 2 - 0.2).clip(0, _LEVELS - 1).astype(int) * boards.filters
-    used, which = numbered(boards.picture.astype(int) * _LEVELS + levels)
-    pictures = [boards.pictures[number] for number in (used // _LEVELS).tolist()]
-    places = atlas.place(pictures, (used % _LEVELS).tolist())
+    used, which = numbered(boards.picture.astype(int) * LEVELS + levels)
+    pictures = [boards.pictures[number] for number in (used // LEVELS).tolist()]
+    places = atlas.place(pictures, (used % LEVELS).tolist())
     if places is None:
         for half in (slice(len(boards) // 2), slice(len(boards) // 2, None)):
-            yield from _batches(
-                boards.take(half), order[half], pixels[half], ceilings[half], atlas, stage
-            )
+            yield from _batches(quads.take(half), atlas, stage)
         return
+    to_texel = boards.inverse_axes().reshape(-1, 4)
     painted = np.array([picture.painted for picture in pictures])
     slots = np.concatenate([places, painted[:, 2:] - painted[:, :2]], axis=1)
     left, top = painted.take(which, 0)[:, :2].T[..., None]
     # A whole number of art units is taken off, so that whole corners stay whole in float32.
     near = np.round((pixels[0, :2] - boards.origin) / boards.zoom)
     rows = np.empty((len(boards), 23), np.float32)
-    rows[:, :4] = pixels[:, :4]
+    rows[:, :4] = pixels
     rows[:, 4:6] = boards.corner - near + left * boards.axes[..., 0] + top * boards.axes[..., 1]
     rows[:, 6:10], rows[:, 10:14] = to_texel, slots.take(which, 0)
     rows[:, 14:20], rows[:, 20] = stage.local(boards.box), ceilings - stage.anchor[2]
@@ -91,6 +99,6 @@ def _batches(
         "biases": SPRITE_BIASES,
     }
     vertices = [(_BOARDS, per_corner(rows))]
-    if pixels.shape[1] > 4:
-        vertices.append((_SHIFTS, per_corner(pixels[:, 4:].astype(np.float32))))
+    if shifts is not None:
+        vertices.append((_SHIFTS, per_corner(shifts.astype(np.float32))))
     yield Batch("board", len(rows), vertices, uniforms=uniforms)

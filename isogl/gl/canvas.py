@@ -119,7 +119,10 @@ class Canvas:
         ahead: once a pan uncovers anything, add what it would uncover next.
         """
         stale = self._final.stale
-        if self._still.layer and stale.share(self.window) > 0.15:
+        # Over a still layer, a few rectangles cost as much as the whole window.
+        if self._still.layer and (
+            stale.share(self.window) > 0.15 or len(stale.rects(self.window)) > 3
+        ):
             stale.set(self.window, True)
             return stale.rects(self.window)
         if (

@@ -90,8 +90,7 @@ class Paster:
         pixels = self._read(target, "color", rect) if is_begun else crowd.ground
         bgra.write(page, rect, pixels)
         self._fill_sheet(shot._replace(target=sheet, rect=sheet.rect), crowd, under)
-        corners = np.hstack([plan.pieces, plan.pieces + np.tile(plan.shifts, 2)], dtype=np.float32)
-        corners = corners.take(_ROUND_A_RECTANGLE, 1)
+        corners = plan.pieces.take(_ROUND_A_RECTANGLE, 1)
         device.aim(page.framebuffer("color"), rect, blend=OVER)
         mapping = {"sheet_size": sheet.size, "pixel_to_clip": pixel_to_clip(page.size)}
         for start in range(0, len(corners), _AT_ONCE):
@@ -107,7 +106,7 @@ class Paster:
 
         def draw(cuts: Cuts, *features: str, **uniforms: Any) -> None:
             uniforms["moved_to_clip"] = pixel_to_clip(sheet.size)
-            for batch in moved_batches(*cuts, self._painter.batches.atlas, shot.stage):
+            for batch in moved_batches(cuts, self._painter.batches.atlas, shot.stage):
                 device.draw(shot.stage, batch, ("MOVED", *features), **uniforms)
 
         framebuffer = sheet.framebuffer("color", *["depth"] * bool(crowd.veils))
@@ -138,5 +137,6 @@ def _veils(plan: Collage, maps: list[Billboards]) -> Iterator[Cuts]:
         own = np.flatnonzero((hider >= first) & (hider < first + len(tiles)))
         own = own[tiles.are_soft()[hider[own] - first]]
         if len(own):
-            yield Cuts(tiles.take(hider[own] - first), pixels[own], shifts[own])
+            veils = tiles.take(hider[own] - first)
+            yield Cuts(veils, pixels[own], shifts[own], veils.filter_levels())
         first += len(tiles)

@@ -134,7 +134,8 @@ class Sprite(Batch):
 def sprite_reach(pictures: Sequence[Any], detail: Array) -> float:
     """A bound, in tile widths, on how far sprites are painted from their boxes."""
     largest = max(max(picture.size) for picture in pictures if isinstance(picture, Picture))
-    return float(((np.abs(detail[:, :2]).max(1) + largest) / detail[:, 4]).max())
+    x, y = detail[:, :2].T
+    return float((np.maximum(np.maximum(x, y), largest - np.minimum(x, y)) / detail[:, 4]).max())
 
 
 def sprite_billboards(rows: Rows, tag: Array, view: View) -> Billboards:
