@@ -83,7 +83,8 @@ class Renderer:
         if not isinstance(scene, Scene):
             raise IsoglError(f"a Renderer draws a Scene, not a {type(scene).__name__}; see load()")
         projection = scene.projection if projection is None else projection
-        _, projection = frame(scene, self._size, projection, self._style.margin)
+        if not isinstance(projection, Projection):
+            _, projection = frame(scene, self._size, projection, self._style.margin)
         self._has_frame = False
         self._canvas.draw(scene, projection)
         self._has_frame = True

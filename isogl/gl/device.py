@@ -47,13 +47,18 @@ class Mesh:
         self._gl = gl
         self._buffers = {layout: gl.buffer(reserve=4, dynamic=True) for layout in layouts}
         self._bindings: dict[Program, moderngl.VertexArray] = {}
+        self._constants: dict[Layout, Array | None] = {}
+        """The read-only arrays that buffers hold, which need not be sent again"""
 
     def fill(self, vertices: Vertices) -> "Mesh":
         for layout, data in vertices:
+            if data is self._constants.get(layout):
+                continue
             buffer = self._buffers[layout]
             # Fresh storage, so that a GPU need not finish with the old contents first.
             buffer.orphan(data.nbytes)
             buffer.write(np.ascontiguousarray(data))
+            self._constants[layout] = None if data.flags.writeable else data
         return self
 
     def bound_to(self, program: Program, indices: moderngl.Buffer | None) -> moderngl.VertexArray:

@@ -88,6 +88,8 @@ class SolidBatches:
             return batch
         batch = self._specks(table, np.arange(first, len(table)), stage, rect, OVERSCAN, False)
         self._every = key, batch if is_plain else None
+        for _, unchanging in batch.vertices[1:]:
+            unchanging.flags.writeable = False
         return batch
 
     def in_painting_order(self, table: Table, rows: Array, stage: Stage) -> Batch | None:

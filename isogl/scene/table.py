@@ -151,10 +151,10 @@ class Table:
         slots = [self._slot(asset) for asset in rows.assets]
         self.asset[where] = slots[0] if len(slots) == 1 else np.take(slots, rows.asset)
         self.is_plain = self.is_plain and _are_plain(rows)
-        self.has_only_solids &= self.is_plain and all_within(
-            np.asarray(rows.kind), 0, Kind.LINE - 1
-        )
-        self._unenclosed.append(rows.box if len(rows.box) < 64 else enclose(rows.box)[None])
+        last_kind = rows.kind if isinstance(rows.kind, int) else rows.kind.max(initial=0)
+        self.has_only_solids &= self.is_plain and bool(last_kind < Kind.LINE)
+        if not self._is_in_hull(rows.box):
+            self._unenclosed.append(rows.box if len(rows.box) < 64 else enclose(rows.box)[None])
         if len(self._unenclosed) > 4096:
             self._hull = self.hull
         if rows.detail is not None:
@@ -162,6 +162,16 @@ class Table:
                 self.detail = np.zeros((len(self.box), _DETAIL))
             self.detail[where, : rows.detail.shape[1]] = rows.detail
             self._extend_reach(rows, rows.detail)
+
+    def _is_in_hull(self, boxes: Array) -> bool:
+        """Whether a few boxes are known to be. Python tells that sooner than numpy could."""
+        if self._hull is None or self._unenclosed or len(boxes) > 8:
+            return False
+        x0, y0, z0, x1, y1, z1 = self._hull.tolist()
+        return all(
+            x0 <= a and y0 <= b and z0 <= c and d <= x1 and e <= y1 and f <= z1
+            for a, b, c, d, e, f in boxes.tolist()
+        )
 
     def _extend_reach(self, rows: Rows, detail: Array) -> None:
         for kind in np.unique(rows.kind).tolist() if np.ndim(rows.kind) else [rows.kind]:
