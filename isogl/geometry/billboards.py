@@ -96,8 +96,10 @@ class Billboards:
 
     def take(self, selection: Array | slice) -> "Billboards":
         names = "picture", "corner", "axes", "tint", "box", "tag"
+        if isinstance(selection, slice):
+            return replace(self, **{name: getattr(self, name)[selection] for name in names})
         # `take` is several times quicker than an index.
-        which = np.arange(len(self))[selection]
+        which = np.flatnonzero(selection) if selection.dtype == bool else selection
         return replace(self, **{name: getattr(self, name).take(which, 0) for name in names})
 
     def are_soft(self) -> Array:

@@ -12,6 +12,7 @@ import numpy as np
 from isogl.geometry.billboards import LEVELS, Billboards
 from isogl.geometry.cells import pack_colors
 from isogl.geometry.rectangles import around, clipped, have_area, meeting_pairs, shelved
+from isogl.geometry.solids import box_crossings
 from isogl.space.arrays import Array, numbered
 from isogl.space.boxes import Rect
 from isogl.space.view import NUDGE, SAME_PLANE, View
@@ -134,8 +135,8 @@ def _planes(boxes: Array, view: View) -> tuple[Array, Array]:
 
     A flat box has only its level.
     """
-    low, high = boxes.T.copy().reshape(2, 3, -1) / view.direction[:, None]
-    front, back, flat = np.maximum(low, high), np.minimum(low, high), low[2] == high[2]
+    front, back = (t.T.copy() for t in box_crossings(boxes, np.zeros(3), view.direction))
+    flat = front[2] == back[2]
     front[:2, flat], back[:2, flat] = np.inf, -np.inf
     return front, back
 

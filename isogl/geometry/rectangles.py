@@ -30,12 +30,10 @@ def shelved(sizes: Array, width: int) -> tuple[Array, int]:
     # A shelf ends early enough for the widest to fit, so no place depends on an earlier break.
     shelf, left = np.divmod(np.cumsum(widths) - widths, width - widths.max() + 1)
     is_first = np.diff(shelf, prepend=-1) > 0
+    # Each is as low as the bottom of its shelf's first, which is the tallest.
     bottoms = np.cumsum(heights * is_first)
     corners = np.empty_like(sizes)
-    corners[order, 0], corners[order, 1] = (
-        left,
-        (bottoms - heights)[is_first][is_first.cumsum() - 1],
-    )
+    corners[order, 0], corners[order, 1] = left, bottoms - heights
     return corners, int(bottoms[-1])
 
 

@@ -119,18 +119,17 @@ class Canvas:
         ahead: once a pan uncovers anything, add what it would uncover next.
         """
         stale = self._final.stale
-        # Over a still layer, a few rectangles cost as much as the whole window.
-        if self._still.layer and (
-            stale.share(self.window) > 0.15 or len(stale.rects(self.window)) > 3
-        ):
-            stale.set(self.window, True)
-            return stale.rects(self.window)
         if (
             self.window == self._final.target.rect
             and np.count_nonzero(stale.flags) == stale.flags.size
         ):
             return [self.window]
-        rects = stale.rects(self.window)
+        is_much = bool(self._still.layer) and stale.share(self.window) > 0.15
+        rects = [] if is_much else stale.rects(self.window)
+        # Over a still layer, a few rectangles cost as much as the whole window.
+        if is_much or (self._still.layer and len(rects) > 3):
+            stale.set(self.window, True)
+            return stale.rects(self.window)
         return stale.rects(self.ahead) if rects and ahead and self.ahead != self.window else rects
 
     def paint(self, rect: Rect) -> None:

@@ -71,12 +71,12 @@ class Paster:
             return None
         lowest = boards.box[:, 2].min()
         maps = [b.take((b.box[:, 5] > lowest) | (b.box[:, 5] > b.box[:, 2])) for b in tiles.hiding]
-        rows = np.append(in_view.lines, in_view.solid[table.box[in_view.solid, 5] > lowest])
-        boxes = table.box.take(rows, 0)
+        opaque = np.append(in_view.lines, in_view.solid[table.box[in_view.solid, 5] > lowest])
+        boxes = table.box.take(opaque, 0)
         # A line reaches out of its box, so it is taken to be before everything.
         boxes[: len(in_view.lines)] += np.tile(view.direction, 2) * 1e9
         boxes = np.concatenate([*(each.box for each in maps), boxes])
-        extents = np.vstack([*(each.extents() for each in maps), extents_of(table, rows, view)])
+        extents = np.vstack([*(each.extents() for each in maps), extents_of(table, opaque, view)])
         plan = collage.plan(boards, boxes, extents, view, still.rect)
         return plan and Crowd(plan, list(_veils(plan, maps)), ground)
 

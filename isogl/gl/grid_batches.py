@@ -84,15 +84,15 @@ class _Job:
         merged = self.as_faces and (self.rect.area >= _WORTH_MERGING or None)
         return [self.surface.patch(b, self.sides, self.cut, merged) for b in district.blocks]
 
-    def batch(self, patches: list[Patch], is_inside: bool) -> Batch:
-        """For patches that come from near to far."""
+    def batch(self, patches: list[Patch], cull: bool) -> Batch:
+        """For patches that come from near to far. cull: leave out cells that are not in view."""
         grid, stage = self.grid, self.stage
         if self.blended:
             parts = [patch.translucent.far_to_near(stage.view.direction) for patch in patches[::-1]]
         else:
             parts = [patch.opaque for patch in patches]
         cells = Cells.joined(parts)
-        if not is_inside:
+        if cull:
             is_seen = self.beam.may_meet(cells.box, max(grid.extent.tolist()))
             cells = Cells(cells.records.compress(is_seen, 0))
         if self.as_faces:
@@ -156,10 +156,10 @@ class GridBatches:
             patches = job.patches(district)
             waiting = patches + waiting if blended else waiting + patches
             if sum(patch.size for patch in waiting) >= _CELLS_AT_ONCE:
-                yield job.batch(waiting, is_inside=False)
+                yield job.batch(waiting, cull=True)
                 waiting = []
         if waiting:
-            yield job.batch(waiting, is_inside=False)
+            yield job.batch(waiting, cull=True)
 
     def _whole(self, job: _Job, district: District) -> Batch:
         """Hidden cells are sought once a view's direction has been seen to last."""
@@ -172,7 +172,7 @@ class GridBatches:
         size = sum(len(patch.opaque.records) for patch in patches)
         if size < (_WORTH_KEEPING if kept else _CROWDED):
             self._kept.put(key, _Kept(state), _ENTRY_BYTES)
-            return job.batch(patches, is_inside=True)
+            return job.batch(patches, cull=False)
         cells = Cells.joined([patch.opaque for patch in patches])
         shown = join_tops(job.grid.unhidden(cells, job.direction, job.cut))
         shown = shown if len(shown.records) else Cells(cells.records[:1])  # no buffer can be empty

@@ -25,7 +25,7 @@ _WORTH_SORTING = 1 << 19
 _NOT_INTEGERS = frozenset(
     {"color", "film", "layer", "tangle", "depth", "layer_depth", "veil_depth"}
 )
-EVERYWHERE = Inputs()
+_EVERYWHERE = Inputs()
 _CLEAR = (0.0, 0.0, 0.0, 0.0)
 
 
@@ -119,7 +119,7 @@ class Painter:
             self.device.draw(stage, batch, ["PAINT"])
         return batch is not None
 
-    def blended(self, shot: Shot, rows: Array, only: Inputs = EVERYWHERE) -> None:
+    def blended(self, shot: Shot, rows: Array, only: Inputs = _EVERYWHERE) -> None:
         """Blend translucent rows into the film, far to near, behind and before what is opaque.
 
         The target's order must be drawn if they `may_tie`. only: a further test for each pixel.
@@ -194,7 +194,7 @@ class Painter:
         device.cover("copy", layer=target["tangle"])
 
     def stamp(
-        self, shot: Shot, rows: Array, into: tuple[str, ...], only: Inputs = EVERYWHERE
+        self, shot: Shot, rows: Array, into: tuple[str, ...], only: Inputs = _EVERYWHERE
     ) -> None:
         """Draw blended rows, in the order given, as if they were opaque.
 
